@@ -1,0 +1,1 @@
+"""Compiled search over arrays. Nothing here reads a clock or allocates."""
