@@ -1,0 +1,32 @@
+"""A solver for problems whose decisions come in levels."""
+
+from .api import check, example, solve
+from .engine.result import Result, Status, Verdict
+from .engine.search import Progress
+from .errors import InputError
+from .model.model import Model
+from .problems.network.data import Customer, Depot, Network, NetworkPlan, Route, Vehicle
+from .problems.reading import read, read_plan
+from .problems.simple.location.data import FacilityLocation, LocationPlan
+
+__all__ = [
+    "Customer",
+    "Depot",
+    "FacilityLocation",
+    "InputError",
+    "LocationPlan",
+    "Model",
+    "Network",
+    "NetworkPlan",
+    "Progress",
+    "Result",
+    "Route",
+    "Status",
+    "Vehicle",
+    "Verdict",
+    "check",
+    "example",
+    "read",
+    "read_plan",
+    "solve",
+]

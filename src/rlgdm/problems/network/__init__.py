@@ -1,0 +1,25 @@
+"""Location-routing: which depots to open, and the routes from them. With one depot, a VRP."""
+
+from rlgdm.engine.state import Starter
+from rlgdm.problems.family import Family
+
+from .check import check, obstacles
+from .data import Network, NetworkPlan
+from .formats import PRODHON, SCHNEIDER
+from .generate import example
+from .vrplib import VRPLIB
+
+
+def _prepare(network: Network, start: NetworkPlan | None, elementary: bool) -> Starter:
+    # Imported here, so that reading and checking do not wait for Numba.
+    from .edits import EditState
+    from .instance import Instance
+    from .state import NetworkState
+
+    instance = Instance(network, start)
+    return lambda seat: (EditState if elementary else NetworkState)(instance, seat)
+
+
+FAMILY = Family(
+    Network, NetworkPlan, (PRODHON, SCHNEIDER, VRPLIB), example, check, obstacles, _prepare
+)

@@ -1,1 +1,1 @@
-"""Compiled search over arrays. Nothing here reads a clock or allocates."""
+"""The compiled inner loops of the network family."""

@@ -56,6 +56,7 @@ class Routes(NamedTuple):
     site_load: Floats
     site_stops: Ints
     price: Floats  # the penalty for a unit of overload at each site, then on a vehicle
+    toll: Floats  # a Lagrange multiplier on every unit that each site serves
     totals: Floats
     counts: Ints
     journal: Indices  # (customer, the node it followed) for each change
@@ -88,6 +89,7 @@ def empty_routes(echelon: Echelon) -> Routes:
         site_load=np.zeros(sites),
         site_stops=np.zeros(sites, np.int64),
         price=np.zeros(sites + 1),
+        toll=np.zeros(sites),
         totals=np.zeros(16),  # padded, as `counts` is, to a cache line of its own
         counts=np.zeros(16, np.int64),
         journal=np.zeros((4 * nodes, 2), np.uint32),

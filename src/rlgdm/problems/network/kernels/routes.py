@@ -114,6 +114,40 @@ def new_route(echelon: Echelon, routes: Routes, site: int) -> int:
 
 
 @inlined
+def next_customer(routes: Routes, node: int) -> int:
+    """The customer after `node`, passing over the route's head."""
+    following = routes.after[node]
+    return routes.after[following] if following == routes.route[node] else following  # type: ignore[no-any-return]
+
+
+@inlined
+def previous_customer(routes: Routes, node: int) -> int:
+    previous = routes.before[node]
+    return routes.before[previous] if previous == routes.route[node] else previous  # type: ignore[no-any-return]
+
+
+@inlined
+def rehome(echelon: Echelon, routes: Routes, route: int, site: int) -> None:
+    """Move a whole route to another site, at its best rotation."""
+    place = len(echelon.demand) + site
+    customer = first = routes.after[route]
+    least = np.inf
+    for _ in range(routes.size[route]):
+        following = next_customer(routes, customer)
+        cost = echelon.leaving[customer, place] + echelon.arriving[following, place]
+        cost -= echelon.leaving[customer, following]
+        if cost < least:
+            least, first = cost, following
+        customer = following
+    target = new_route(echelon, routes, site)
+    for _ in range(routes.size[route]):
+        following = next_customer(routes, first)
+        remove(echelon, routes, first)
+        insert(echelon, routes, first, routes.before[target])
+        first = following
+
+
+@inlined
 def commit(routes: Routes) -> None:
     """End the move, and free the routes that it left empty."""
     for index in range(routes.counts[TOUCHED]):

@@ -31,7 +31,7 @@ def site_charges(
     """The cost, penalty and overload that one more stop brings on a site."""
     excess = added_excess(routes.site_load[site], demand, echelon.site_capacity[site])
     opening = echelon.opening_cost[site] * (routes.site_stops[site] == 0)
-    return opening, routes.price[site] * excess, excess
+    return opening, routes.price[site] * excess + routes.toll[site] * demand, excess
 
 
 @inlined

@@ -13,10 +13,12 @@ from .transport import Flows, Market, priced_bound, transport
 
 MEMORY = 2**15  # sets whose cost is remembered; a clash only costs the time to work it out again
 MOVE_WORK = 20  # drawing a move and looking it up, in units of work
+TRIMMING = 0.6  # the share of moves that go on to close sites whose capacity is not needed
 
 
 class Walk(NamedTuple):
     is_open: Flags
+    fixed: Flags  # sites that stay open
     price: Floats  # the capacity prices last seen at each site
     trial: Flags
     listed: Indices  # room for the trial's sites, as a list
@@ -29,9 +31,11 @@ class Walk(NamedTuple):
     best_keys: NDArray[np.int64]
 
 
-def new_walk(sites: int, shortlist: int, generator: np.random.Generator) -> Walk:
+def new_walk(fixed: Flags, shortlist: int, generator: np.random.Generator) -> Walk:
+    sites = len(fixed)
     return Walk(
         is_open=np.ones(sites, np.bool_),
+        fixed=fixed,
         price=np.zeros(sites),
         trial=np.zeros(sites, np.bool_),
         listed=np.zeros(sites, np.uint32),
@@ -89,38 +93,48 @@ def cost_trial(market: Market, flows: Flows, walk: Walk, limit: float) -> float:
 
 
 @inlined
-def _flip_one(trial: Flags, was: Flags, state: bool, rng: Rng) -> int:
-    """Flip a random site that is still in `state`. Returns it, or -1 if there is none."""
+def _may_flip(market: Market, walk: Walk, site: int, state: bool, largest: float) -> bool:
+    unchanged = (walk.trial[site] == state) & (walk.is_open[site] == state)
+    return unchanged & (not walk.fixed[site]) & (market.capacity[site] <= largest)  # type: ignore[no-any-return]
+
+
+@inlined
+def _flip_one(market: Market, walk: Walk, state: bool, largest: float, rng: Rng) -> float:
+    """Flip a random site that is still in `state`. Returns its capacity: 0 if there is none."""
     count = 0
-    for site in range(len(trial)):
-        count += (trial[site] == state) & (was[site] == state)
+    for site in range(len(walk.trial)):
+        count += _may_flip(market, walk, site, state, largest)
     chosen = below(rng, count)
-    for site in range(len(trial)):
-        chosen -= (trial[site] == state) & (was[site] == state)
+    for site in range(len(walk.trial)):
+        chosen -= _may_flip(market, walk, site, state, largest)
         if chosen < 0:
-            trial[site] = not state
-            return site
-    return -1
+            walk.trial[site] = not state
+            return float(market.capacity[site])
+    return 0.0
 
 
 @inlined
 def _draw_trial(market: Market, walk: Walk, demand: float, rng: Rng) -> bool:
-    """Close up to two sites, then open up to two and as many more as demand needs."""
+    """Close a few sites, open a few and as many more as demand needs, and perhaps trim."""
+    spare = -demand
     for site in range(len(walk.trial)):
         walk.trial[site] = walk.is_open[site]
+        spare += market.capacity[site] * walk.trial[site]
     closing = below(rng, 2.4) + (uniform(rng) < 0.3)
     for _ in range(closing):
-        _flip_one(walk.trial, walk.is_open, True, rng)
-    capacity = 0.0
-    for site in range(len(walk.trial)):
-        capacity += market.capacity[site] * walk.trial[site]
-    opening = max(below(rng, 2.2), closing == 0)
-    while opening > 0 or capacity < demand:
-        site = _flip_one(walk.trial, walk.is_open, False, rng)
-        if site < 0:
-            break
-        opening, capacity = opening - 1, capacity + market.capacity[site]
-    return capacity >= demand
+        spare -= _flip_one(market, walk, True, math.inf, rng)
+    for _ in range(max(below(rng, 2.2), closing == 0)):
+        spare += _flip_one(market, walk, False, math.inf, rng)
+    change = 1.0
+    while spare < 0 and change > 0:
+        change = _flip_one(market, walk, False, math.inf, rng)
+        spare += change
+    # Where sites differ in size, good sets are those with little to spare.
+    change = 1.0 if uniform(rng) < TRIMMING else 0.0
+    while spare > 0 and change > 0:
+        change = _flip_one(market, walk, True, spare, rng)
+        spare -= change
+    return spare >= 0
 
 
 @kernel
@@ -137,7 +151,7 @@ def anneal_sites(
     cost = cost_trial(market, flows, walk, math.inf)
     flows.work[0] = 0
     while flows.work[0] < work:
-        flows.work[0] += MOVE_WORK + 2 * len(walk.trial)
+        flows.work[0] += MOVE_WORK + 3 * len(walk.trial)
         if _draw_trial(market, walk, demand, rng):
             limit = cost + tolerated_rise(rng, temperature)
             trial_cost = cost_trial(market, flows, walk, limit)

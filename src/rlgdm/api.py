@@ -1,0 +1,147 @@
+"""Solving and checking, for any kind of problem."""
+
+import math
+import os
+from collections.abc import Callable
+from enum import StrEnum
+from functools import cache
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+from .engine.clock import Clock
+from .engine.controllers import CONTROLLERS
+from .engine.result import Result, Status, Verdict
+from .engine.search import Callback, Statistics, rehearse, search
+from .errors import InputError
+from .model.model import Model, shipped_model
+from .problems import FAMILIES
+from .problems.family import AnyFamily, Problem
+from .problems.reading import family_named, read_plan
+from .records import Record
+
+DEFAULT_SECONDS = 10.0
+MOST_THREADS = 256
+REHEARSAL_SIZE = 30
+
+PlanSource = Record | Result[Any] | str | Path
+
+
+class Preset(StrEnum):
+    PAPER = "paper"  # Algorithm 3 as printed: elementary edits, and no bursts
+
+
+def _require_whole(name: str, value: object, least: int, most: float = math.inf) -> None:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        span = f"from {least}" + (f" to {most}" if most < math.inf else "")
+        raise InputError(f"{name} must be a whole number {span} (found {value!r})")
+
+
+def _family_of(problem: Problem) -> AnyFamily:
+    if not isinstance(problem, Problem):
+        raise TypeError(f"expected a problem, such as rlgdm.read returns, not {problem!r:.60}")
+    return FAMILIES[problem.kind]
+
+
+def _plan_from(source: PlanSource, problem: Problem) -> Record:
+    if isinstance(source, str | Path):
+        return read_plan(source, problem)
+    plan: Record = source.plan if isinstance(source, Result) else source
+    if not isinstance(plan, FAMILIES[problem.kind].plan):
+        raise InputError(f"not a plan for a {problem.kind} problem: {plan!r:.60}")
+    return plan
+
+
+def _clock_maker(time_limit: float | None, steps: int | None) -> Callable[[], Clock]:
+    if steps is not None:
+        if time_limit is not None:
+            raise InputError("give a time limit or a number of steps, not both")
+        _require_whole("steps", steps, 1)
+        return lambda: Clock(None, steps)
+    seconds = DEFAULT_SECONDS if time_limit is None else time_limit
+    if not isinstance(seconds, Real) or not 0 < float(seconds) < math.inf:
+        raise InputError(f"the time limit must be a number of seconds above 0 (found {seconds!r})")
+    return lambda: Clock(float(seconds), None)
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MOST_THREADS)
+
+
+@cache
+def load_kernels(kind: str, elementary: bool) -> None:
+    family = FAMILIES[kind]
+    rehearse(family.prepare(family.example(REHEARSAL_SIZE, 0), None, elementary))
+
+
+def example(kind: str, size: int = 100, seed: int = 0) -> Problem:
+    """A generated problem with `size` customers."""
+    _require_whole("the size", size, 1)
+    _require_whole("the seed", seed, 0)
+    problem: Problem = family_named(kind).example(size, seed)
+    return problem
+
+
+def check(problem: Problem, plan: PlanSource) -> Verdict:
+    """Cost a plan, a result or a plan's file, and list the rules that it breaks."""
+    return _family_of(problem).check(problem, _plan_from(plan, problem))
+
+
+def solve(
+    problem: Problem,
+    time_limit: float | None = None,
+    *,
+    steps: int | None = None,
+    threads: int | None = None,
+    seed: int = 0,
+    start: PlanSource | None = None,
+    controller: str = "learned",
+    model: Model | str | Path | None = None,
+    preset: str | None = None,
+    callback: Callback | None = None,
+) -> Result[Any]:
+    """Search for `time_limit` seconds (10 by default), or repeatably for a number of `steps`.
+
+    `callback` hears the progress in the calling thread, and stops the run by returning True.
+    """
+    family, new_clock = _family_of(problem), _clock_maker(time_limit, steps)
+    threads = usable_cores() if threads is None else threads
+    _require_whole("threads", threads, 1, MOST_THREADS)
+    _require_whole("the seed", seed, 0)
+    if controller not in CONTROLLERS:
+        raise InputError(f"the controller must be {' or '.join(CONTROLLERS)}, not {controller!r}")
+    if preset not in (None, *Preset):
+        raise InputError(f"the preset must be {' or '.join(Preset)}, not {preset!r}")
+    if not isinstance(model, Model):
+        model = shipped_model() if model is None else Model.load(model)
+    first = None if start is None else _plan_from(start, problem)
+    plans = [] if first is None else [(first, family.check(problem, first))]
+    kind, source = problem.kind, problem._source
+
+    if reasons := family.obstacles(problem):
+        idle = Statistics(0, {}, 0, 0.0)
+        return Result(kind, Status.INFEASIBLE, family.plan(), None, {}, reasons, 0.0, idle, source)
+
+    elementary = preset == Preset.PAPER
+    load_kernels(kind, elementary)
+    clock = new_clock()
+    starter = family.prepare(problem, first, elementary)
+    outcome = search(starter, CONTROLLERS[controller], model, clock, threads, seed, callback)
+
+    # The checker has the last word, so a feasible start never comes back worse.
+    plans = [each for each in plans if each[1].feasible]
+    plans.append((outcome.plan, family.check(problem, outcome.plan)))
+    plan, verdict = min(plans, key=lambda each: (not each[1].feasible, each[1].cost))
+    found = Status.OPTIMAL if outcome.proven else Status.FEASIBLE
+    return Result(
+        kind,
+        found if verdict.feasible else Status.NONE_FOUND,
+        plan,
+        verdict.cost,
+        verdict.costs,
+        verdict.violations,
+        clock.elapsed(),
+        outcome.statistics,
+        source,
+    )

@@ -1,0 +1,1 @@
+"""Algorithm 3: the loop, its controllers and its result. Knows no family."""

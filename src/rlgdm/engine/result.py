@@ -1,0 +1,62 @@
+"""What a solve or a check returns."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from rlgdm.files.documents import require_output, write_document
+from rlgdm.records import Record
+
+from .search import Statistics
+
+Plan = TypeVar("Plan", bound=Record)
+
+
+class Status(StrEnum):
+    OPTIMAL = "optimal"
+    FEASIBLE = "feasible"
+    INFEASIBLE = "infeasible"  # proven: no plan exists
+    NONE_FOUND = "none-found"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A checker's account of a plan."""
+
+    costs: dict[str, float]  # by kind
+    violations: list[str]
+
+    @property
+    def cost(self) -> float:
+        return sum(self.costs.values())
+
+    @property
+    def feasible(self) -> bool:
+        return not self.violations
+
+
+@dataclass(frozen=True)
+class Result(Generic[Plan]):
+    problem: str  # the kind of problem
+    status: Status
+    plan: Plan  # with none found, the closest; when infeasible, empty
+    cost: float | None  # None when infeasible
+    costs: dict[str, float]
+    violations: list[str]  # the rules that the plan breaks, or why no plan exists
+    seconds: float
+    statistics: Statistics
+    source: Path | None = None  # the problem's file, which is never written over
+
+    @property
+    def feasible(self) -> bool:
+        return self.status in (Status.OPTIMAL, Status.FEASIBLE)
+
+    def write(self, path: str | Path) -> None:
+        require_output(Path(path), *filter(None, [self.source]))
+        account = {key: getattr(self, key) for key in ACCOUNT}
+        write_document(Path(path), account | self.plan.model_dump())
+
+
+# What a plan's file says beside the plan. A reader ignores it and works it out again.
+ACCOUNT = ("problem", "status", "cost", "costs", "violations", "seconds")

@@ -1,0 +1,37 @@
+"""The one exception that means the input is at fault."""
+
+from pydantic import ValidationError
+
+SHOWN_FAULTS = 10
+
+
+class InputError(ValueError):
+    """A file, problem, plan, model or option cannot be used. The message says where and why."""
+
+
+def abridged(lines: list[str]) -> list[str]:
+    rest = len(lines) - SHOWN_FAULTS
+    return [*lines[:SHOWN_FAULTS], f"and {rest} more"] if rest > 0 else lines
+
+
+def explain(error: ValidationError, document: object = None) -> str:
+    """Every fault on one line, each named by its record's id where the document has one."""
+    faults = []
+    for fault in error.errors():
+        place: list[str] = []
+        value = document
+        for key in fault["loc"]:
+            try:
+                value = value[key]  # type: ignore[index]
+            except (LookupError, TypeError):
+                value = None
+            if isinstance(key, int) and place:
+                name = value.get("id") if isinstance(value, dict) else None
+                place[-1] += f" {name}" if name else f" #{key + 1}"
+            else:
+                place.append(str(key))
+        message = fault["msg"].removeprefix("Value error, ")
+        if isinstance(fault["input"], str | int | float) and place:
+            message += f" (found {fault['input']!r:.40})"
+        faults.append(f"{', '.join(place)}: {message}" if place else message)
+    return "; ".join(abridged(faults))

@@ -1,0 +1,73 @@
+"""Bytes to and from the disk, with faults that name the file."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rlgdm.errors import InputError
+
+LARGEST_FILE = 100 * 2**20
+
+
+@contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """Put the file's name before any fault found in it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None
+
+
+def read_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        content = file.read(LARGEST_FILE + 1)
+    if len(content) > LARGEST_FILE:
+        raise InputError(f"the file is larger than the limit of {LARGEST_FILE >> 20} MB")
+    return content
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"not UTF-8 text (byte {error.start + 1}); save it as UTF-8") from None
+
+
+def _temporary_beside(path: Path) -> Path:
+    return path.with_name(f".rlgdm-{secrets.token_hex(8)}.tmp")
+
+
+def require_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a path that cannot be written, or that is one of the inputs."""
+    with naming(path):
+        if path.exists():
+            if any(source.exists() and path.samefile(source) for source in inputs):
+                raise InputError("this file is an input; write to another")
+            if not path.is_file() or not os.access(path, os.W_OK):
+                raise InputError("not a file that can be written")
+        probe = _temporary_beside(Path(os.path.realpath(path)))
+        probe.touch()
+        probe.unlink()
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Whatever happens, `path` holds either its old content or all of the new."""
+    require_writable(path)
+    target = Path(os.path.realpath(path))
+    temporary = _temporary_beside(target)
+    with naming(path):
+        try:
+            with temporary.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, temporary)
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)

@@ -1,0 +1,61 @@
+"""The project's own JSON files, each of which states its format's version."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from rlgdm.errors import InputError
+
+from .disk import require_writable, write_atomically
+
+VERSION = 1  # of problems and plans
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f'the key "{key}" comes twice in {record.get("id", "one object")}')
+    return record
+
+
+def parse_json(text: str) -> dict[str, Any]:
+    try:
+        document = json.loads(text, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise InputError("expected a JSON object, in { }")
+    return document
+
+
+def parse_document(text: str, newest: int = VERSION) -> dict[str, Any]:
+    """The document without its version. One typed by hand may leave that out: it is then 1."""
+    document = parse_json(text)
+    version = document.pop("version", 1)
+    if type(version) is not int or version < 1:
+        raise InputError(f"version must be a whole number from 1 (found {version!r})")
+    if version > newest:
+        raise InputError(f"format version {version} is newer than {newest}; upgrade rlgdm")
+    return document
+
+
+def require_output(path: Path, *inputs: Path) -> None:
+    if path.suffix.lower() != ".json":
+        raise InputError(f"{path}: the extension chooses the format, and must be .json")
+    require_writable(path, inputs)
+
+
+def write_document(path: Path, document: dict[str, Any]) -> None:
+    """Write one record a line, so that people can read and compare the files."""
+    require_output(path)
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+    entries = []
+    for key, value in {"version": VERSION, **document}.items():
+        if isinstance(value, list | tuple) and value:
+            rows = ",\n    ".join(map(encode, value))
+            entries.append(f"  {encode(key)}: [\n    {rows}\n  ]")
+        else:
+            entries.append(f"  {encode(key)}: {encode(value)}")
+    write_atomically(path, "{\n" + ",\n".join(entries) + "\n}\n")

@@ -1,0 +1,67 @@
+"""Benchmark files that are nothing but numbers, read in order with their line numbers."""
+
+import math
+import re
+from collections.abc import Callable
+
+from rlgdm.errors import InputError
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+
+
+def is_number(word: str) -> bool:
+    return _NUMBER.fullmatch(word) is not None
+
+
+def number(word: str, line: int, what: str) -> float:
+    if not is_number(word) or not math.isfinite(float(word)):
+        raise InputError(f"line {line}: {what} must be a number (found {word!r:.40})")
+    return float(word)
+
+
+def count(word: str, line: int, what: str, limit: int) -> int:
+    value = number(word, line, what)
+    if not value.is_integer() or not 1 <= value <= limit:
+        raise InputError(f"line {line}: {what} must be a whole number from 1 to {limit:,}")
+    return int(value)
+
+
+def filled_lines(text: str) -> list[tuple[int, list[str]]]:
+    """Each line that has anything on it, as its number and its words."""
+    lines = enumerate(map(str.split, text.splitlines()), start=1)
+    return [(line, words) for line, words in lines if words]
+
+
+def opens_like(text: str, first_line: int, length: Callable[[float, float], float]) -> bool:
+    """Whether the text starts with two counts, laid out as a format's or giving its length."""
+    words = text.split()
+    if not words or not all(map(is_number, words[:2])):
+        return False
+    if len(text.lstrip().splitlines()[0].split()) == first_line:
+        return True
+    return len(words) > 2 and len(words) == length(float(words[0]), float(words[1]))
+
+
+class Numbers:
+    def __init__(self, lines: list[tuple[int, list[str]]]) -> None:
+        self._words = ((word, line) for line, words in lines for word in words)
+
+    def _next(self, what: str) -> tuple[str, int]:
+        found = next(self._words, None)
+        if found is None:
+            raise InputError(f"the file ends before {what}; it is cut short or lacks a number")
+        return found
+
+    def one(self, what: str) -> float:
+        return number(*self._next(what), what)
+
+    def count(self, what: str, limit: int) -> int:
+        return count(*self._next(what), what, limit)
+
+    def each(self, what: str, total: int) -> list[float]:
+        """`what` has {} where the count, from 1, belongs."""
+        return [self.one(what.format(index + 1)) for index in range(total)]
+
+    def finish(self) -> None:
+        for word, line in self._words:
+            raise InputError(f"line {line}: more than the counts at the top allow ({word!r:.40})")

@@ -1,0 +1,89 @@
+"""A trained model: its folder on disk, and inference in NumPy."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from rlgdm.arrays import Singles
+from rlgdm.errors import InputError
+from rlgdm.files.disk import naming, read_bytes, read_text, write_atomically
+from rlgdm.files.documents import parse_document
+
+from .forward import Summary, encode, joint_values, recover_nodes
+from .graph import Graph, Level, LevelType
+from .weights import Sizes, shapes
+
+VERSION = 1
+WEIGHTS_FILE, SETTINGS_FILE = "weights.safetensors", "settings.json"
+
+
+@dataclass(frozen=True)
+class Model:
+    sizes: Sizes
+    weights: dict[str, Singles]
+    training: dict[str, Any] = field(default_factory=dict)  # the settings and seed that made it
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        settings_path, weights_path = Path(folder, SETTINGS_FILE), Path(folder, WEIGHTS_FILE)
+        with naming(settings_path):
+            settings = parse_document(read_text(settings_path), VERSION)
+            sizes = Sizes.from_dict(settings.get("sizes"))
+        with naming(weights_path):
+            try:
+                weights = load(read_bytes(weights_path))
+            except (SafetensorError, KeyError) as error:
+                raise InputError(f"not a safetensors file that can be read ({error})") from None
+            for name, shape in shapes(sizes).items():
+                if name not in weights or weights[name].shape != shape:
+                    raise InputError(f"does not fit its settings: {name} must have shape {shape}")
+                if weights[name].dtype != np.float32 or not np.isfinite(weights[name]).all():
+                    raise InputError(f"{name} must hold finite 32-bit numbers")
+        return cls(sizes, weights, settings.get("training", {}))
+
+    def save(self, folder: str | Path) -> None:
+        settings = {"version": VERSION, "sizes": self.sizes.model_dump(), "training": self.training}
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        write_atomically(Path(folder, WEIGHTS_FILE), save(self.weights))
+        write_atomically(Path(folder, SETTINGS_FILE), json.dumps(settings, indent=2) + "\n")
+
+    def embed(self, level: LevelType, graph: Graph) -> Singles:
+        embeddings: Singles = encode(self.weights, level, graph, [0.0] * self.sizes.layers)
+        return embeddings
+
+    def prior(self, level: LevelType, graph: Graph) -> Singles:
+        """For each node, the probability that the solved instance chooses it."""
+        odds = recover_nodes(self.weights, level, self.embed(level, graph))
+        return np.asarray(0.5 + 0.5 * np.tanh(odds / 2), np.float32)
+
+    def summarise(self, levels: Sequence[Level]) -> list[Summary]:
+        """Encode each level, and pool it by subproblem and by action."""
+        summaries, above = [], np.empty(0, np.float32)
+        for level in levels:
+            own = self.embed(level.type, level.graph)
+            inherited = np.zeros_like(own) if level.parents is None else above[level.parents]
+            members = np.concatenate([level.parts, level.touched])
+            pooled = members @ np.hstack([own, inherited]) / np.maximum(members.sum(1), 1)[:, None]
+            parts = len(level.parts)
+            shares = np.full(parts, 1 / parts, np.float32)
+            summaries.append(Summary(pooled[:parts], pooled[parts:], shares))
+            above = own
+        return summaries
+
+    def values(self, levels: Sequence[Level], features: Singles) -> Singles:
+        """Q_joint for each action."""
+        stack = [level.type for level in levels]
+        values: Singles = joint_values(self.weights, stack, self.summarise(levels), features)
+        return values
+
+
+@cache
+def shipped_model() -> Model:
+    return Model.load(Path(__file__).parent / "shipped")

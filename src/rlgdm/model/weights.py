@@ -1,0 +1,55 @@
+"""The names and shapes of a model's weights, and their values before training."""
+
+import numpy as np
+from pydantic import Field
+
+from rlgdm.arrays import Singles
+from rlgdm.records import Record
+
+from .graph import ACTION_FEATURES, EDGE_FEATURES, NODE_FEATURES, LevelType
+
+Shapes = dict[str, tuple[int, ...]]
+
+
+class Sizes(Record):
+    layers: int = Field(2, ge=1, le=16)
+    node_width: int = Field(32, ge=1)
+    edge_width: int = Field(16, ge=1)
+    q_widths: tuple[int, int] = (64, 32)
+
+
+def paper_sizes() -> Sizes:
+    return Sizes(node_width=64, edge_width=32, q_widths=(512, 256))
+
+
+def _linear(name: str, inputs: int, outputs: int) -> Shapes:
+    return {f"{name}.weight": (inputs, outputs), f"{name}.bias": (outputs,)}
+
+
+def shapes(sizes: Sizes) -> Shapes:
+    width, edge, (first, second) = sizes.node_width, sizes.edge_width, sizes.q_widths
+    level = _linear("encoder.nodes", NODE_FEATURES, width)
+    level |= _linear("encoder.edges", EDGE_FEATURES, edge)
+    for layer in range(sizes.layers):
+        level |= _linear(f"encoder.{layer}.edge", edge, width)
+        level |= _linear(f"encoder.{layer}.update", width, width)
+        level |= {f"encoder.{layer}.send": (width, width), f"encoder.{layer}.keep": (width, width)}
+    level |= _linear("recovery.node", width, 1)
+    level |= {"recovery.tail": (width, edge), "recovery.head": (width, edge)}
+    level |= _linear("recovery.along", EDGE_FEATURES, edge) | _linear("recovery.edge", edge, 1)
+    level |= {"q.adapter": (width, width), "q.importance": (1,)}
+    level |= {"q.part": (width, first), "q.touched": (width, first)}
+    level |= _linear("q.action", ACTION_FEATURES, first)
+    level |= _linear("q.hidden", first, second) | _linear("q.value", second, 1)
+    return {f"{kind}.{name}": shape for kind in LevelType for name, shape in level.items()}
+
+
+def initial_weights(sizes: Sizes, generator: np.random.Generator) -> dict[str, Singles]:
+    """Biases and adapters start at zero, and ς uniform."""
+    weights = {}
+    for name, shape in shapes(sizes).items():
+        spread = 0.0 if len(shape) == 1 or name.endswith("adapter") else shape[0] ** -0.5
+        if name.endswith(("q.part", "q.touched", "q.value.weight")):
+            spread /= 10  # or the many embedding inputs drown the few estimates at first
+        weights[name] = generator.normal(0, spread, shape).astype(np.float32)
+    return weights

@@ -1,0 +1,87 @@
+"""Random networks, for examples and for training."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rlgdm.arrays import Floats
+from rlgdm.errors import InputError
+
+from .data import MOST_CUSTOMERS, Network
+
+SIDE = 100.0  # of the square that everything lies in
+
+
+@dataclass(frozen=True)
+class Shape:
+    customers: int
+    depots: int
+    towns: int = 5
+    rural: float = 0.4  # the share of customers outside towns
+    stops: float = 8  # on a full route
+    demands: tuple[int, int] = (5, 25)
+    needed: float = 2.6  # how many average depots hold all demand; below 1, any one does
+    capacity_spread: float = 0.2  # the standard deviation of the logarithm
+    rent: float = 0.5  # the needed depots' opening cost, over a rough cost of all routes
+    vehicle_cost: float = 10
+
+    @classmethod
+    def random(cls, customers: int, generator: np.random.Generator) -> Self:
+        def between(low: float, high: float) -> float:
+            return math.exp(generator.uniform(math.log(low), math.log(high)))
+
+        depots = round(between(5, 30))
+        return cls(
+            customers,
+            depots,
+            towns=round(between(1, 12)),
+            rural=generator.choice([0, 0.2, 0.5, 1]),
+            stops=between(4, 20),
+            demands=[(11, 20), (1, 20), (1, 100)][generator.integers(3)],
+            needed=0.2 if generator.random() < 0.25 else between(1.5, min(depots, customers / 5) * 0.6),
+            capacity_spread=generator.choice([0, 0.15, 0.8]),
+            rent=between(0.02, 3),
+            vehicle_cost=generator.choice([0, 10, 20]),
+        )
+
+
+def _positions(shape: Shape, generator: np.random.Generator) -> Floats:
+    centres = generator.uniform(0.1 * SIDE, 0.9 * SIDE, (shape.towns, 2))
+    in_town = generator.normal(generator.choice(centres, shape.customers), 0.07 * SIDE)
+    rural = generator.random((shape.customers, 1)) < shape.rural
+    return np.where(rural, generator.uniform(0, SIDE, in_town.shape), in_town)
+
+
+def generate(shape: Shape, generator: np.random.Generator) -> Network:
+    """A network that has a plan: with all depots open, there is room to spare."""
+    demand = generator.integers(*shape.demands, shape.customers, endpoint=True)
+    size = generator.lognormal(0, shape.capacity_spread, shape.depots)
+    size /= size.mean()
+    capacity = np.ceil(size * demand.sum() / min(shape.needed, shape.depots * 0.8))
+    if capacity.sum() < demand.sum() + shape.depots * demand.max():
+        capacity += demand.max()
+    needed = max(shape.needed, 2)
+    routing = SIDE * (0.7 * shape.customers / shape.stops / needed**0.5 + shape.customers**0.5 / 2)
+    rent = shape.rent * routing / needed * size**0.9 * generator.uniform(0.8, 1.2, shape.depots)
+    return Network.from_arrays(
+        depots=generator.uniform(0, SIDE, (shape.depots, 2)).round(1),
+        customers=_positions(shape, generator).round(1),
+        demand=demand,
+        vehicle_capacity=max(round(shape.stops * demand.mean()), demand.max()),
+        depot_capacity=capacity,
+        opening_cost=rent.round(),
+        vehicle_cost=shape.vehicle_cost,
+    )
+
+
+def example_shape(size: int) -> Shape:
+    if not 1 <= size <= MOST_CUSTOMERS:
+        raise InputError(f"the size must be from 1 to {MOST_CUSTOMERS:,} customers")
+    depots = max(round(size**0.5), 2)
+    return Shape(size, depots, towns=max(depots // 2, 1), needed=0.26 * depots)
+
+
+def example(size: int, seed: int) -> Network:
+    return generate(example_shape(size), np.random.default_rng(seed))

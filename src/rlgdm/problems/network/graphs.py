@@ -1,0 +1,126 @@
+"""The location and routing levels as the encoders see them."""
+
+import numpy as np
+
+from rlgdm.arrays import Flags, Ints, Singles
+from rlgdm.model.graph import EDGE_FEATURES, NEIGHBOURS, NODE_FEATURES, Graph, Level, LevelType
+
+from .annealer import Annealer
+from .instance import Instance
+from .kernels.transport import Market
+
+TINY = 1e-30
+
+
+def _first(order: np.ndarray) -> Ints:
+    """Each row's first few entries, repeated where there are too few."""
+    return order[:, np.arange(NEIGHBOURS) % order.shape[1]].astype(np.int64)
+
+
+def _ratio(values: np.ndarray, scale: np.ndarray | float) -> np.ndarray:
+    """About values ÷ scale when that is small, and bounded when it is not."""
+    return np.minimum(np.log1p(values / (scale + TINY)), 4)
+
+
+class LocationGraphs:
+    """Nodes are the sites, then the customers. Each is joined to its cheapest of the other kind."""
+
+    def __init__(self, market: Market) -> None:
+        self._market = market
+        sites, customers = market.cost.shape
+        total = market.demand.sum()
+        unit = market.cost / np.maximum(market.demand, 1e-3 * total / customers)
+        scale = unit.mean()  # of a unit from a random site
+        near_customers, near_sites = _first(unit.argsort(1)), _first(unit.T.argsort(1))
+        self.neighbours = np.vstack([near_customers + sites, near_sites])
+        own_site, own_customer = np.indices(near_customers.shape)[0], np.indices(near_sites.shape)[0]
+        self.edge_site = np.vstack([own_site, near_sites])
+        self.edge_customer = np.vstack([near_customers, own_customer])
+
+        share = market.capacity / total
+        rent = market.opening_cost / (share + 1e-3)  # for the capacity to hold all demand
+        self._nodes = np.zeros((sites + customers, NODE_FEATURES), np.float32)
+        self._nodes[:sites, 2:] = np.transpose(
+            np.broadcast_arrays(
+                1,
+                2 * share,
+                _ratio(market.opening_cost, scale * total / 10),
+                np.clip(5 * (rent / (rent.mean() + TINY) - 1), -3, 3),
+                np.clip(5 * (market.opening_cost / (market.opening_cost.mean() + TINY) - 1), -3, 3),
+                np.clip(4 * (market.cost.sum(1) / (scale * total + TINY) - 1), -3, 3),
+                2 / share.sum(),
+                10 / (sites + 5),
+            )
+        )
+        self._nodes[sites:, 3] = _ratio(market.demand, total / customers)
+        self._nodes[sites:, 4] = _ratio(unit.min(0), scale / 4)
+        along = unit[self.edge_site, self.edge_customer]
+        self._edges = np.zeros((*along.shape, EDGE_FEATURES), np.float32)
+        self._edges[..., 1] = _ratio(along, scale / 4)
+        self._edges[..., 2] = _ratio(along - unit.min(0)[self.edge_customer], scale / 8)
+        self._edges[..., 3] = np.arange(NEIGHBOURS) / NEIGHBOURS
+
+    def graph(self, is_open: Flags) -> Graph:
+        """The plan in which each customer goes to its cheapest open site."""
+        market, sites = self._market, len(is_open)
+        home = np.where(is_open[:, None], market.cost, np.inf).argmin(0)
+        nodes, edges = self._nodes.copy(), self._edges.copy()
+        nodes[:sites, 0] = is_open
+        load = np.bincount(home, market.demand, sites)
+        nodes[:sites, 1] = _ratio(load, np.minimum(market.capacity, load.sum() / is_open.sum()))
+        edges[..., 0] = home[self.edge_customer] == self.edge_site
+        return Graph(nodes, self.neighbours, edges)
+
+    def level(self, is_open: Flags, touched_sites: np.ndarray) -> Level:
+        touched = np.zeros((len(touched_sites), len(self._nodes)), np.float32)
+        touched[:, : len(is_open)] = touched_sites
+        whole = np.ones((1, len(self._nodes)), np.float32)
+        return Level(LevelType.LOCATION, self.graph(is_open), whole, touched)
+
+
+class RoutingGraphs:
+    """Nodes are the customers, each joined to its nearest. Each depot's are a subproblem."""
+
+    def __init__(self, instance: Instance) -> None:
+        self._instance, echelon = instance, instance.echelon
+        self.neighbours = _first(np.roll(echelon.neighbours, -1, axis=1))
+        legs = np.take_along_axis(echelon.leaving[: instance.customers], self.neighbours, 1)
+        self._nodes = np.zeros((instance.customers, NODE_FEATURES), np.float32)
+        self._nodes[:, 7] = 4 * echelon.demand / echelon.vehicle_capacity
+        self._nodes[:, 8] = _ratio(echelon.demand, instance.unit_demand)
+        self._nodes[:, 9] = _ratio(legs.mean(1), instance.leg)
+        self._edges = np.zeros((*legs.shape, EDGE_FEATURES), np.float32)
+        self._edges[..., 3] = 2 * _ratio(legs, instance.leg)
+
+    def graph(self, annealer: Annealer) -> Graph:
+        instance, routes, near = self._instance, annealer.routes, self.neighbours
+        customers = instance.customers
+        route, after, before = (each[:customers] for each in (routes.route, routes.after, routes.before))
+        trip: Singles = instance.round_trips[annealer.homes, np.arange(customers)]
+        nodes, edges = self._nodes.copy(), self._edges.copy()
+        nodes[:, 0] = (after >= customers) | (before >= customers)
+        nodes[:, 1] = np.minimum(routes.load[route] / instance.echelon.vehicle_capacity, 2)
+        nodes[:, 2] = 2 / routes.size[route]
+        nodes[:, 3] = _ratio(np.minimum(routes.arc[:customers], routes.arc[before]), instance.leg)
+        nodes[:, 4] = _ratio(np.maximum(routes.arc[:customers], routes.arc[before]), instance.leg)
+        nodes[:, 5] = _ratio(trip, 4 * instance.leg)
+        nodes[:, 6] = 2 * _ratio(trip, float(trip.mean()))
+        edges[..., 0] = (near == after[:, None]) | (near == before[:, None])
+        edges[..., 1] = route[near] == route[:, None]
+        edges[..., 2] = np.tanh((trip[near] - trip[:, None]) / (2 * instance.leg))
+        return Graph(nodes, near, edges)
+
+    def level(self, annealer: Annealer, touched: np.ndarray, has_parents: bool) -> Level:
+        homes = annealer.homes
+        parts = (np.flatnonzero(annealer.used)[:, None] == homes).astype(np.float32)
+        graph, parents = self.graph(annealer), homes if has_parents else None
+        return Level(LevelType.ROUTING, graph, parts, touched.astype(np.float32), parents)
+
+
+def stack(
+    location: LocationGraphs, routing: RoutingGraphs, annealer: Annealer, sites: Flags, customers: Flags
+) -> list[Level]:
+    """A network's levels, given what each action touches. A VRP has no location level."""
+    if len(annealer.used) == 1:
+        return [routing.level(annealer, customers, has_parents=False)]
+    return [location.level(annealer.used, sites), routing.level(annealer, customers, True)]

@@ -1,0 +1,73 @@
+"""Reading a problem or a plan. A file is recognised by its content, never its name."""
+
+import re
+from pathlib import Path
+
+from rlgdm.engine.result import ACCOUNT
+from rlgdm.errors import InputError
+from rlgdm.files.disk import naming, read_text
+from rlgdm.files.documents import parse_document
+from rlgdm.records import Record
+
+from . import FAMILIES
+from .family import AnyFamily, Format, Problem
+
+
+def family_named(kind: object) -> AnyFamily:
+    if not isinstance(kind, str) or kind.strip().lower() not in FAMILIES:
+        raise InputError(f"the kind of problem must be {' or '.join(FAMILIES)} (found {kind!r})")
+    return FAMILIES[kind.strip().lower()]
+
+
+def _parse_json(text: str) -> Problem:
+    document = parse_document(text)
+    if "status" in document:
+        raise InputError("this is a plan, not a problem")
+    if "problem" not in document:
+        raise InputError(f'the key "problem" is missing; it must be {" or ".join(FAMILIES)}')
+    problem: Problem = family_named(document.pop("problem")).problem.from_dict(document)
+    return problem
+
+
+JSON = Format("json", lambda text: bool(re.match(r"\s*[{\[]", text)), _parse_json)
+FORMATS = {each.name: each for family in FAMILIES.values() for each in family.formats}
+FORMATS[JSON.name] = JSON
+
+
+def _recognise(text: str) -> Format:
+    if not text.strip():
+        raise InputError("the file is empty")
+    fitting = [each for each in FORMATS.values() if each.recognises(text)]
+    if not fitting:
+        raise InputError(f"does not start like any of the formats {', '.join(FORMATS)}")
+    names = [each.name for each in fitting if each is not JSON]  # others' JSON is more particular
+    if len(names) > 1:
+        raise InputError(f"could be {' or '.join(names)}; say which with --format")
+    return fitting[0]
+
+
+def read(path: str | Path, format: str | None = None) -> Problem:
+    """Read a problem. `format` is needed only where two readings fit."""
+    if format is not None and format.lower() not in FORMATS:
+        raise InputError(f"unknown format {format!r}; use one of {', '.join(FORMATS)}")
+    with naming(path):
+        text = read_text(Path(path))
+        problem = (FORMATS[format.lower()] if format else _recognise(text)).parse(text)
+    problem._source = Path(path).absolute()
+    return problem
+
+
+def read_plan(path: str | Path, problem: Problem) -> Record:
+    """Read a plan for `problem`."""
+    family = FAMILIES[problem.kind]
+    with naming(path):
+        document = parse_document(read_text(Path(path)))
+        if FAMILIES.get(str(document.get("problem")), family) is not family:
+            raise InputError(f"a plan for a {document['problem']} problem, not a {problem.kind}")
+        if not document.keys() & family.plan.model_fields:
+            raise InputError(f'not a plan: it has no "{next(iter(family.plan.model_fields))}"')
+        plan: Record = family.plan.from_dict(
+            {key: value for key, value in document.items() if key not in ACCOUNT}
+        )
+        family.check(problem, plan)  # so that an unknown id is reported with the file's name
+    return plan
