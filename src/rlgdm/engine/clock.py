@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Self
 
 # Kernels count work in units of about one inner-loop step: 2 to 3 ns.
 SLICE_WORK = 1_200_000  # one kernel call; between calls, Python can stop the search
@@ -41,6 +42,11 @@ class Burst:
     run_work: float  # what this thread can do in the whole run
     progress: float
     spent: int = 0
+
+    @classmethod
+    def untimed(cls, work: int = 1) -> Self:
+        """A burst outside any run."""
+        return cls(Clock(None, 2), step=0, work=work, run_work=2 * work, progress=1.0)
 
     def slices(self, work: int) -> Iterator[tuple[int, float]]:
         """Cut `work` into kernel calls. Yields each one's work and the run's progress.

@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from rlgdm.model.model import Model
-from rlgdm.model.weights import Sizes, initial_weights
+from rlgdm.model.weights import Sizes
 
 from .clock import Burst, Clock
 from .controllers import Controller
@@ -76,9 +76,9 @@ one_blas_thread = cache(_OneBlasThread)
 def rehearse(start: Starter) -> None:
     """Take every action of a small problem once, so that its kernels are compiled or loaded."""
     one_blas_thread()
-    generator, sizes = np.random.default_rng(0), Sizes()
-    state = start(Seat(0, 1, generator, Model(sizes, initial_weights(sizes, generator))))
-    burst = Burst(Clock(None, 2), step=0, work=1, run_work=2, progress=1.0)
+    generator = np.random.default_rng(0)
+    state = start(Seat(0, 1, generator, Model.untrained(Sizes(), generator)))
+    burst = Burst.untimed()
     observation = state.observe(burst)
     observation.levels()
     for action in observation.actions:

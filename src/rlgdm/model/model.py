@@ -18,7 +18,7 @@ from rlgdm.files.documents import parse_document
 
 from .forward import Summary, encode, joint_values, recover_nodes
 from .graph import Graph, Level, LevelType
-from .weights import Sizes, shapes
+from .weights import Sizes, initial_weights, shapes
 
 VERSION = 1
 WEIGHTS_FILE, SETTINGS_FILE = "weights.safetensors", "settings.json"
@@ -31,6 +31,10 @@ class Model:
     training: dict[str, Any] = field(default_factory=dict)  # the settings and seed that made it
 
     @classmethod
+    def untrained(cls, sizes: Sizes, generator: np.random.Generator) -> Self:
+        return cls(sizes, initial_weights(sizes, generator))
+
+    @classmethod
     def load(cls, folder: str | Path) -> Self:
         settings_path, weights_path = Path(folder, SETTINGS_FILE), Path(folder, WEIGHTS_FILE)
         with naming(settings_path):
@@ -41,9 +45,13 @@ class Model:
                 weights = load(read_bytes(weights_path))
             except (SafetensorError, KeyError) as error:
                 raise InputError(f"not a safetensors file that can be read ({error})") from None
-            for name, shape in shapes(sizes).items():
-                if name not in weights or weights[name].shape != shape:
-                    raise InputError(f"does not fit its settings: {name} must have shape {shape}")
+            wanted = shapes(sizes)
+            for name in wanted | weights:
+                found = weights[name].shape if name in weights else None
+                if found != wanted.get(name):
+                    raise InputError(
+                        f"does not fit its settings: {name} has shape {found}, not {wanted.get(name)}"
+                    )
                 if weights[name].dtype != np.float32 or not np.isfinite(weights[name]).all():
                     raise InputError(f"{name} must hold finite 32-bit numbers")
         return cls(sizes, weights, settings.get("training", {}))

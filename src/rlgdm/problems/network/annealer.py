@@ -12,6 +12,7 @@ from rlgdm.problems.compiled import seeded
 from .instance import Instance
 from .kernels.anneal import Noise, anneal
 from .kernels.layout import COST, EXCESS, UNSERVED, Links, empty_links, empty_routes
+from .kernels.merge import merge
 from .kernels.recreate import serve
 from .kernels.routes import load_plan
 
@@ -110,6 +111,17 @@ class Annealer:
         self.load(self.instance.link(kept))
         self._serve(echelon.demand)
         return self.current()
+
+    def merged(self, first: Found, second: Found) -> Found:
+        """The better of two plans, with whatever the other does better."""
+        better, worse = sorted((first, second), key=lambda each: each.score)
+        if worse.score.violation or worse.score == better.score:
+            return better
+        anywhere = np.ones_like(self.instance.cheap)
+        self._reset(anywhere, ~anywhere, 0)
+        self.load(better.links)
+        merge(self.echelon, self.routes, worse.links)
+        return self.current() if self.score.cost < better.score.cost * (1 - 1e-12) else better
 
     def anneal(
         self, hot: float, cold: float, work: int, breadth: float = 1, seeds: Indices | None = None

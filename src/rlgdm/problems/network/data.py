@@ -140,6 +140,8 @@ class NetworkPlan(Record):
     def open_depots(self) -> list[str]:
         return list(dict.fromkeys(route.depot for route in self.routes if route.stops))
 
-    def summary(self) -> str:
-        depots, routes = self.open_depots, len(self.routes)
-        return f"{routes} route{'s' * (routes != 1)} from {', '.join(depots)}"
+    def describe(self) -> list[str]:
+        """A summary, then a line for each route."""
+        count = len(self.routes)
+        summary = f"{count} route{'s' * (count != 1)} from {', '.join(self.open_depots)}"
+        return [summary, *(f"{route.depot}: {' '.join(route.stops)}" for route in self.routes)]

@@ -17,6 +17,7 @@ from .annealer import Found
 from .instance import Instance
 
 CONTENDERS = 48  # untried sets beyond these, by estimate, are left out
+FAIR_CHANCE = 0.7  # in standard deviations: about one in four
 
 # All as shares of the cost of the routes, fitted by eye to trials of generated networks.
 SITE_ERROR = 0.07  # of one depot's estimate, over √(routes × depots)
@@ -61,6 +62,15 @@ class Standings(NamedTuple):
     doubt: Floats  # the standard deviation of that
     upside: Floats  # the expected improvement on the leader
     route_cost: float
+
+    def close(self) -> list[Candidate]:
+        """The leader, then the sets with a fair chance of beating it, from the most promising."""
+        rivals = [
+            self.candidates[index]
+            for index in np.argsort(-self.upside, kind="stable")
+            if index != self.leader and self.gain[index] > -FAIR_CHANCE * self.doubt[index]
+        ]
+        return [self.candidates[self.leader], *(each for each in rivals if each.found)]
 
 
 class Race:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rlgdm.arrays import Flags
+from rlgdm.arrays import Flags, Floats
 from rlgdm.engine.clock import Burst
 from rlgdm.engine.state import Seat
 from rlgdm.model.graph import LevelType
@@ -12,7 +12,7 @@ from rlgdm.problems.compiled import seeded
 
 from .graphs import LocationGraphs
 from .kernels.sites import anneal_sites, cost_trial, new_walk
-from .kernels.transport import Market, empty_flows
+from .kernels.transport import Market, empty_flows, transport
 
 SHORTLIST = 32
 COOLING = np.geomspace(0.02, 0.001, 8)  # a chain's temperatures, as shares of the set's cost
@@ -35,6 +35,11 @@ class SiteSearch:
             return math.inf
         self._walk.trial[:] = sites
         return cost_trial(self.market, self.flows, self._walk, limit)
+
+    def amounts(self, sites: Flags) -> Floats:
+        """How much each site sends to each customer."""
+        transport(self.market, self.flows, np.flatnonzero(sites).astype(np.uint32), math.inf)
+        return np.where(sites[:, None], self.flows.amount, 0)
 
     def completed(self, sites: Flags) -> Flags:
         """`sites`, and as many of the likeliest others as demand needs."""

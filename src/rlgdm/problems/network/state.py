@@ -31,7 +31,7 @@ RIVALS = 5  # sets on offer for a trial, beside the leader
 TIME_VALUE = P("TV", 1.5)  # what a trial must promise, over the shortfall of the run that it shortens
 PROPOSAL_GAIN = P("PG", 0.004)  # expected of a second chain over sets, as a share of the cost
 SHARING_FROM = P("SH", 0.7)  # the part of the last line after which threads follow the best of them
-HOT, COLD = P("HOT", 0.2), P("COLD", 0.06)
+HOT, COLD = P("HOT", 0.3), P("COLD", 0.06)
 VARIANTS = {Kind.PERTURB: 1.4, Kind.INTENSIFY: 0.7}  # factors on temperature and ruin
 
 
@@ -67,7 +67,7 @@ class NetworkState:
         self.natural_work = BURST_DEPTH * TYPICAL_MOVE * max(instance.customers, 20)
         self._sites = SiteSearch(instance.market, instance.cheap, seat)
         self._race = Race(instance)
-        self._scout, self._main = (Annealer(instance, seat.generator) for _ in range(2))
+        self._scout, self._main, self._mixer = (Annealer(instance, seat.generator) for _ in range(3))
         self._line: Line | None = None
         self._news = News(seat.index, (), (), None)
         self._heard: dict[int, News] = {}
@@ -215,8 +215,7 @@ class NetworkState:
         self._keep(found)
 
     def _keep(self, found: Found) -> None:
-        if found.score < self._best.score:
-            self._best = found
+        self._best = self._mixer.merged(self._best, found)
 
     def _current_line(self, burst: Burst) -> Line:
         """The line under way, or a new one if it is over or its set has lost the lead early."""
@@ -224,9 +223,10 @@ class NetworkState:
         if line and (position := line.position(burst.progress)) >= 1:
             self._report(self._main, line.sites, line.depth, self._main.score.cost)
         standings = self._standings()
-        leader = standings.candidates[standings.leader]
-        if line and position < 1 and (position > 0.4 or leader is self._race[line.sites]):
+        close = standings.close()
+        if line and position < 1 and (position > 0.4 or any(each is self._race[line.sites] for each in close)):
             return line
+        leader = close[self.seat.index % min(len(close), (self.seat.threads + 3) // 2)]
         depth = self._depth(burst.run_work * burst.progress)
         lines = min(math.ceil(depth / LINE_DEPTH), int(burst.run_work * burst.progress / burst.work / 4))
         lines = max(lines, 1)
@@ -250,7 +250,8 @@ class NetworkState:
             self._race.keep(line.sites, found)
             self._keep(found)
             if not line.ends and not found.score.violation:
-                self._news = self._news._replace(finalist=found)
+                own = self._news.finalist
+                self._news = self._news._replace(finalist=self._mixer.merged(own or found, found))
 
     # Other threads, and the end
 
@@ -270,8 +271,9 @@ class NetworkState:
                 self._enter(trial.sites)
                 self._race.record(trial)
             self._heard[news.seat] = news
-            self._keep(Found(offer.score, offer.plan))
             self._follow(news.finalist, SHARING_FROM)
+        if offers:
+            self._keep(min((Found(each.score, each.plan) for each in offers), key=lambda each: each.score))
         self._follow(self._best, 0.95)
 
     def _follow(self, found: Found | None, position: float) -> None:
@@ -279,7 +281,7 @@ class NetworkState:
         line, own = self._line, self._news.finalist
         if not line or line.ends or line.position(self._progress) < position:
             return
-        if found and not found.score.violation and (not own or found.score < own.score):
+        if found and not found.score.violation and (found := self._mixer.merged(own or found, found)) is not own:
             used = self._main.used_by(found.links)
             if (used & ~line.sites).any():
                 line.sites = self._enter(used | self.instance.cheap)

@@ -68,5 +68,11 @@ class LocationPlan(Record):
     def open_depots(self) -> list[str]:
         return list(dict.fromkeys(each.depot for each in self.assignments if each.share))
 
-    def summary(self) -> str:
-        return f"open {', '.join(self.open_depots)}"
+    def describe(self) -> list[str]:
+        """A summary, then a line for each depot."""
+        served: dict[str, list[str]] = {depot: [] for depot in self.open_depots}
+        for each in self.assignments:
+            if each.share:
+                served[each.depot].append(each.customer + f" ({each.share:.1%})" * (each.share < 1))
+        lines = [f"{depot}: {' '.join(customers)}" for depot, customers in served.items()]
+        return [f"open {', '.join(served)}", *lines]

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rlgdm.arrays import Flags
 from rlgdm.engine.clock import Burst
 from rlgdm.engine.state import Action, Observation, Offer, Score, Seat
 from rlgdm.model.graph import Kind, Traits
 from rlgdm.problems.network.instance import on_grid
-from rlgdm.problems.network.kernels.transport import Market, transport
+from rlgdm.problems.network.kernels.transport import Market
 from rlgdm.problems.network.sites import SiteSearch
 
 from .data import FacilityLocation, LocationPlan
@@ -41,7 +40,7 @@ class LocationState:
         seat: Seat,
     ) -> None:
         self._problem, self._elementary, self._generator = problem, elementary, seat.generator
-        self.search = search = SiteSearch(market, np.zeros(len(problem.depots), np.bool_), seat)
+        self._search = search = SiteSearch(market, np.zeros(len(problem.depots), np.bool_), seat)
         self.natural_work = search.chain_work
         if start:
             opened = set(start.open_depots)
@@ -63,53 +62,47 @@ class LocationState:
             actions = [
                 Action(
                     Traits(kind, promise=1e-3 * (index == advice)),
-                    self.search.drawn() if kind == Kind.SWITCH else self.offer().plan,
+                    self._search.drawn() if kind == Kind.SWITCH else self.offer().plan,
                 )
                 for index, kind in enumerate(HEAT)
             ]
         touched = np.array([action.move ^ self._sites for action in actions])
-        return Observation(actions, lambda: [self.search.graphs.level(self._sites, touched)], advice)
+        return Observation(actions, lambda: [self._search.graphs.level(self._sites, touched)], advice)
 
     def _flip(self, site: int) -> Action:
         """Open or close a site; where demand needs it, the likeliest others open instead."""
-        sites = self.search.completed(self._sites ^ (np.arange(len(self._sites)) == site))
-        gain = 1 - self.search.cost(sites) / (self._cost or 1)
-        return Action(Traits(Kind.EDIT, gain=gain, prior=self.search.prior[site]), sites)
+        sites = self._search.completed(self._sites ^ (np.arange(len(self._sites)) == site))
+        gain = 1 - self._search.cost(sites) / (self._cost or 1)
+        return Action(Traits(Kind.EDIT, gain=gain, prior=self._search.prior[site]), sites)
 
     def apply(self, action: Action, burst: Burst) -> None:
         if self._elementary:
-            self._sites, self._cost = action.move, self.search.cost(action.move)
+            self._sites, self._cost = action.move, self._search.cost(action.move)
             return
         work = min(burst.work, 4 * self.natural_work)
-        self.search.chain(action.move, burst, work, HEAT[action.traits.kind])
+        self._search.chain(action.move, burst, work, HEAT[action.traits.kind])
         if self._uncosted < math.inf:
             self._enumerate(burst)
-        self._sites, self._cost = self.search.shortlist()[0]
+        self._sites, self._cost = self._search.shortlist()[0]
 
     def _enumerate(self, burst: Burst) -> None:
         bits, limit = 1 << np.arange(len(self._sites)), self.offer().score.cost
         while self._uncosted and any(burst.slices(COSTING_WORK)):
-            self.search.cost(bits & int(self._uncosted) > 0, limit)
+            self._search.cost(bits & int(self._uncosted) > 0, limit)
             self._uncosted -= 1
 
     def offer(self) -> Offer:
-        sites, cost = self.search.shortlist()[0]
+        sites, cost = self._search.shortlist()[0]
         return Offer(Score(0.0, cost), sites, proven=not self._uncosted)
 
     def adopt(self, offers: Sequence[Offer]) -> None:
         for offer in offers:
-            self.search.cost(offer.plan)
-
-    def amounts(self, sites: Flags) -> np.ndarray:
-        """How much each site sends to each customer."""
-        flows = self.search.flows
-        transport(self.search.market, flows, np.flatnonzero(sites).astype(np.uint32), math.inf)
-        return np.where(sites[:, None], flows.amount, 0)
+            self._search.cost(offer.plan)
 
     def repair(self) -> LocationPlan:
-        market, problem = self.search.market, self._problem
-        amounts, idle = self.amounts(self.offer().plan), np.flatnonzero(market.demand == 0)
-        amounts[self.search.flows.home[idle], idle] = 1  # a customer with no demand is served too
+        market, problem = self._search.market, self._problem
+        amounts, idle = self._search.amounts(self.offer().plan), np.flatnonzero(market.demand == 0)
+        amounts[self._search.flows.home[idle], idle] = 1  # a customer with no demand is served too
         shares = (amounts / amounts.sum(0)).T
         assignments = [
             {"customer": problem.customers[c].id, "depot": problem.depots[d].id, "share": shares[c, d]}

@@ -1,0 +1,3 @@
+from rlgdm.cli import main
+
+main()

@@ -1,0 +1,38 @@
+"""The command line. Exit status: 0 a feasible plan, 1 none, 2 bad input."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from rlgdm.errors import InputError
+
+from .bench import bench
+from .solve import check, example, solve
+from .train import train
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (solve, check, example, bench, train):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"rlgdm {version('rlgdm')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show it.")] = False,
+) -> None:
+    """Choose depots and routes with RLG-DM."""
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(2)

@@ -1,0 +1,68 @@
+"""Progress on standard error, and results on standard output."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from rlgdm.api import load_kernels
+from rlgdm.errors import abridged
+
+PLAIN_LINES = 5  # of progress for each stage, when standard error is not a terminal
+
+Show = Callable[[str, float, str], None]  # a stage, the share done, and a note
+
+
+@contextmanager
+def progress_bar() -> Iterator[Show]:
+    if not sys.stderr.isatty():
+        shown: dict[str, int] = {}
+
+        def show_line(stage: str, done: float, note: str) -> None:
+            if int(done * PLAIN_LINES) > shown.get(stage, 0):
+                shown[stage] = int(done * PLAIN_LINES)
+                typer.echo(f"{stage} {done:4.0%}  {note}".rstrip(), err=True)
+
+        yield show_line
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    label, note = (TextColumn(f"{{task.fields[{name}]}}", markup=False) for name in ("stage", "note"))
+    columns = label, BarColumn(), TaskProgressColumn(), note
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
+        task = bar.add_task("", total=1, stage="", note="")
+        yield lambda stage, done, note: bar.update(task, completed=done, stage=stage, note=note)
+
+
+def load_kernels_aloud(kind: str, elementary: bool) -> None:
+    """Say so if they must be compiled."""
+    from numba.core import event
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        said = False
+
+        def on_start(self, _: Any) -> None:
+            if not self.said:
+                typer.echo("Compiling for this machine. This happens once, in about 20 s.", err=True)
+            self.said = True
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        load_kernels(kind, elementary)
+
+
+def money(cost: float) -> str:
+    return f"{cost:,.2f}".removesuffix(".00") if abs(cost) >= 10 else f"{cost:.4g}"
+
+
+def print_costs(heading: str, costs: dict[str, float], violations: list[str]) -> None:
+    if costs:
+        parts = " + ".join(f"{kind} {money(cost)}" for kind, cost in costs.items())
+        heading += f", cost {money(sum(costs.values()))} ({parts})"
+    typer.echo("\n  ".join([heading, *abridged(violations)]))

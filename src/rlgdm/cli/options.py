@@ -1,0 +1,22 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rlgdm.api import Preset
+from rlgdm.problems.reading import FORMATS
+
+ProblemFile = Annotated[Path, Argument(help="The problem's file.")]
+Format = Annotated[
+    str | None, Option("--format", help=f"Only where two readings fit: {', '.join(FORMATS)}.")
+]
+Seconds = Annotated[float | None, Option("--time", help="Seconds to search.", show_default="10")]
+Steps = Annotated[int | None, Option(help="Steps to take in place of a time; repeats exactly.")]
+Threads = Annotated[int | None, Option(help="Searches that run at once.", show_default="all cores")]
+Seed = Annotated[int, Option(help="Of the random numbers.")]
+ModelFolder = Annotated[Path | None, Option(help="A folder that `rlgdm train` wrote.")]
+PresetName = Annotated[
+    Preset | None, Option(case_sensitive=False, help="The paper's elementary edits, with no bursts.")
+]

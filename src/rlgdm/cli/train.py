@@ -1,0 +1,49 @@
+"""The command `train`."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rlgdm.errors import InputError
+from rlgdm.files.disk import naming, read_text
+from rlgdm.files.documents import parse_json
+from rlgdm.model.weights import paper_sizes
+from rlgdm.problems import FAMILIES
+
+from .display import load_kernels_aloud, progress_bar
+
+
+def train(
+    folder: Annotated[Path, typer.Argument(help="Where the model and its curves go.")],
+    seed: Annotated[int | None, typer.Option(show_default="0")] = None,
+    pretrain_steps: Annotated[int | None, typer.Option(help="For each encoder.")] = None,
+    episodes: Annotated[int | None, typer.Option(help="Problems for the controller.")] = None,
+    paper: Annotated[bool, typer.Option("--paper-sizes", help="The paper's wider layers.")] = False,
+    settings: Annotated[Path | None, typer.Option(help="A JSON file of other settings.")] = None,
+) -> None:
+    """Train a model on generated problems. Run it again to resume after a kill."""
+    if not find_spec("torch"):
+        raise InputError("training needs PyTorch: install rlgdm with its extra, rlgdm[train]")
+    from rlgdm.problems.curriculum import CURRICULUM
+    from rlgdm.training import train as training
+    from rlgdm.training.settings import Settings
+
+    chosen = {}
+    if settings:
+        with naming(settings):
+            chosen = Settings.from_dict(parse_json(read_text(settings))).model_dump()
+    given = {"seed": seed, "pretrain_steps": pretrain_steps, "episodes": episodes}
+    chosen |= {name: value for name, value in given.items() if value is not None}
+    checked = Settings.from_dict(chosen | ({"sizes": paper_sizes()} if paper else {}))
+    for kind in FAMILIES:
+        load_kernels_aloud(kind, False)
+        load_kernels_aloud(kind, True)
+    with progress_bar() as show:
+
+        def report(stage: str, done: int, total: int) -> None:
+            show(stage, done / total, f"{done} of {total}")
+
+        training.train(CURRICULUM, folder, checked, report)
+    typer.echo(f"wrote {folder}")

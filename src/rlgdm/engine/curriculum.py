@@ -1,0 +1,35 @@
+"""What the families hand to training, which knows none of them."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from rlgdm.arrays import Flags
+from rlgdm.model.graph import Graph, LevelType
+
+from .state import Starter
+
+
+class Lesson(NamedTuple):
+    """A solved simple problem, for Algorithm 1."""
+
+    graphs: list[Graph]  # the solved plan, then a noisier one for each diffusion step
+    chosen_nodes: Flags  # the recovery head's answers, for the first so many nodes
+    chosen_edges: Flags
+
+
+class Episode(NamedTuple):
+    """A problem to search, for Algorithm 2, and the limit in seconds or in steps."""
+
+    start: Starter
+    seconds: float | None = None
+    steps: int | None = None
+
+
+Teacher = Callable[[np.random.Generator, int], Lesson]  # given the number of diffusion steps
+
+
+class Curriculum(NamedTuple):
+    teachers: Mapping[LevelType, Teacher]
+    episode: Callable[[np.random.Generator], Episode]

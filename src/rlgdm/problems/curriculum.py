@@ -1,0 +1,90 @@
+"""The generated problems that the shipped model learns from."""
+
+import math
+
+import numpy as np
+
+from rlgdm.engine.clock import Burst
+from rlgdm.engine.curriculum import Curriculum, Episode, Lesson
+from rlgdm.engine.state import Seat
+from rlgdm.model.graph import LevelType
+from rlgdm.model.model import Model
+from rlgdm.model.weights import Sizes
+
+from . import FAMILIES
+from .family import Problem
+from .network.annealer import Annealer
+from .network.data import Depot, Network
+from .network.generate import Shape, generate
+from .network.graphs import RoutingGraphs
+from .network.instance import Instance
+from .network.kernels.anneal import TYPICAL_MOVE
+from .network.sites import SiteSearch
+from .simple.location import generate as locations
+from .simple.location.state import market_of
+
+
+def _between(generator: np.random.Generator, low: float, high: float) -> float:
+    return math.exp(generator.uniform(math.log(low), math.log(high)))
+
+
+def _shape(generator: np.random.Generator, fewest: int, most: int) -> Shape:
+    return Shape.random(round(_between(generator, fewest, most)), generator)
+
+
+def _single_depot(network: Network) -> Network:
+    first = network.depots[0]
+    return network.model_copy(update={"depots": [Depot(id=first.id, x=first.x, y=first.y)]})
+
+
+def location_lesson(generator: np.random.Generator, steps: int) -> Lesson:
+    """Noise flips sites, and ends with all of them open."""
+    market = market_of(locations.generate(_shape(generator, 40, 100), generator))
+    seat = Seat(0, 1, generator, Model.untrained(Sizes(), generator))
+    search = SiteSearch(market, np.zeros(len(market.capacity), np.bool_), seat)
+    for _ in range(2):
+        search.chain(search.drawn(), Burst.untimed(), search.chain_work)
+    solved, _ = search.shortlist()[0]
+    plans = [solved]
+    for noise in np.arange(1, steps + 1) / steps:
+        flipped = generator.random(len(solved)) < np.where(solved, noise * (1 - noise), noise**2)
+        plans.append(search.completed(solved ^ flipped))
+    graphs = search.graphs
+    flows = search.amounts(solved)[graphs.edge_site, graphs.edge_customer]
+    return Lesson([graphs.graph(plan) for plan in plans], solved, flows > 0)
+
+
+def routing_lesson(generator: np.random.Generator, steps: int) -> Lesson:
+    """Noise is the search's own: the solved plan is annealed at rising temperatures."""
+    instance = Instance(_single_depot(generate(_shape(generator, 40, 120), generator)))
+    sweep, annealer = TYPICAL_MOVE * instance.customers, Annealer(instance, generator)
+    annealer.begin(instance.cheap)
+    annealer.anneal(1.5, 0.05, 400 * sweep)
+    annealer.load(annealer.best().links)
+    routing = RoutingGraphs(instance)
+    graphs = [routing.graph(annealer)]
+    for temperature in np.geomspace(0.3, 10, steps):
+        annealer.anneal(temperature, temperature, 3 * sweep)
+        graphs.append(routing.graph(annealer))
+    # The first features mark the customers next to the depot, and the edges driven.
+    return Lesson(graphs, graphs[0].nodes[:, 0] > 0, graphs[0].edges[..., 0] > 0)
+
+
+def episode(generator: np.random.Generator) -> Episode:
+    """Mostly networks, with some of each simple problem, and some elementary edits."""
+    shape, draw = _shape(generator, 30, 300), generator.random()
+    problem: Problem = generate(shape, generator)
+    if draw < 0.05:
+        problem = locations.generate(shape, generator)
+    elif draw < 0.12:
+        problem = _single_depot(generate(shape, generator))
+    elementary = generator.random() < 0.12
+    start = FAMILIES[problem.kind].prepare(problem, None, elementary)
+    if elementary:
+        return Episode(start, steps=120)
+    return Episode(start, seconds=_between(generator, 0.15, 1.6))
+
+
+CURRICULUM = Curriculum(
+    {LevelType.LOCATION: location_lesson, LevelType.ROUTING: routing_lesson}, episode
+)

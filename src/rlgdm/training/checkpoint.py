@@ -1,0 +1,105 @@
+"""A training run's folder: its checkpoint, its curves, and at last its model."""
+
+import io
+import json
+import pickle
+import time
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rlgdm.errors import InputError
+from rlgdm.files.disk import naming, require_writable, write_atomically
+from rlgdm.model.model import SETTINGS_FILE, WEIGHTS_FILE, Model
+
+from .settings import Settings
+
+CHECKPOINT_FILE, CURVES_FILE = "checkpoint.pt", "curves.jsonl"
+SAVE_SECONDS = 15.0
+
+
+class Run:
+    """The weights and optimiser of a run, resumed from its folder if it was cut short."""
+
+    def __init__(self, folder: Path, settings: Settings, device: torch.device) -> None:
+        self._folder, self._settings, self._saved_at = folder, settings, time.monotonic()
+        untrained = Model.untrained(settings.sizes, np.random.default_rng(settings.seed))
+        self.weights = {
+            name: torch.tensor(array, device=device, requires_grad=True)
+            for name, array in untrained.weights.items()
+        }
+        self._optimiser = torch.optim.Adam(self.weights.values(), foreach=True)
+        self.done: dict[str, int] = {}  # steps, by stage
+        self._curves: list[dict[str, Any]] = []
+        self._figures: dict[str, list[float]] = defaultdict(list)
+        with naming(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            if (folder / CHECKPOINT_FILE).exists():
+                self._resume()
+            elif any((folder / name).exists() for name in (WEIGHTS_FILE, SETTINGS_FILE, CURVES_FILE)):
+                raise InputError("already holds a model; choose another folder")
+        require_writable(folder / CHECKPOINT_FILE)
+
+    def _resume(self) -> None:
+        try:
+            saved = torch.load(self._folder / CHECKPOINT_FILE, "cpu", weights_only=True)
+        except (pickle.UnpicklingError, RuntimeError, EOFError):
+            raise InputError(f"{CHECKPOINT_FILE} is damaged; delete it to start again") from None
+        if saved["settings"] != self._settings.model_dump_json():
+            raise InputError("holds an unfinished run with other settings; choose another folder")
+        for name, weight in self.weights.items():
+            weight.data.copy_(saved["weights"][name])
+        self._optimiser.load_state_dict(saved["optimiser"])
+        self.done, self._curves = saved["done"], saved["curves"]
+
+    def descend(self, loss: Tensor, figures: dict[str, float], fraction: float) -> None:
+        """One step of Adam. Its rate falls over the second half of the stage."""
+        for group in self._optimiser.param_groups:
+            group["lr"] = self._settings.learning_rate * min(2.05 - 2 * fraction, 1)
+        self._optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        self._optimiser.step()
+        self.note(figures)
+
+    def note(self, figures: dict[str, float]) -> None:
+        for name, value in figures.items():
+            self._figures[name].append(value)
+
+    def log(self, stage: str, step: int) -> None:
+        """Add the means of the figures noted since the last row, and save now and then."""
+        means = {name: round(fmean(values), 5) for name, values in self._figures.items()}
+        self._curves.append({"stage": stage, "step": step, **means})
+        self._figures.clear()
+        self.done[stage] = step
+        if time.monotonic() - self._saved_at > SAVE_SECONDS:
+            self.save()
+
+    def save(self) -> None:
+        state = {
+            "settings": self._settings.model_dump_json(),
+            "weights": self.weights,
+            "optimiser": self._optimiser.state_dict(),
+            "done": self.done,
+            "curves": self._curves,
+        }
+        torch.save(state, content := io.BytesIO())
+        write_atomically(self._folder / CHECKPOINT_FILE, content.getvalue())
+        rows = "".join(json.dumps(row) + "\n" for row in self._curves)
+        write_atomically(self._folder / CURVES_FILE, rows)
+        self._saved_at = time.monotonic()
+
+    def model(self) -> Model:
+        arrays = {name: each.detach().cpu().numpy().copy() for name, each in self.weights.items()}
+        return Model(self._settings.sizes, arrays, self._settings.model_dump(exclude={"sizes"}))
+
+    def finish(self) -> Model:
+        self.save()
+        model = self.model()
+        model.save(self._folder)
+        (self._folder / CHECKPOINT_FILE).unlink()
+        return model

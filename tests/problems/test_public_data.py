@@ -1,0 +1,63 @@
+"""The public benchmarks and their independent referee, where a checkout has them beside it."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from tiny import SHARED, needs_shared
+
+import rlgdm
+from rlgdm.cli.bench import best_known, instances
+
+pytestmark = needs_shared
+DATA = SHARED / "data"
+
+
+@pytest.mark.parametrize(
+    "folder",
+    ["routing/prins", "routing/barreto", "routing/schneider", "simple/vrp/x", "simple/facility-location"],
+)
+def test_every_instance_gets_a_plan_in_one_step(folder):
+    for path, known in instances(DATA / folder, "*"):
+        result = rlgdm.solve(rlgdm.read(path), steps=1, threads=1)
+        assert result.feasible
+        assert result.cost > 0.999 * known
+
+
+@pytest.mark.parametrize(
+    ("layout", "name"),
+    [
+        ("prodhon", "prins/coord100-10-1.dat"),
+        ("prodhon", "barreto/coordMin134.dat"),
+        ("schneider", "schneider/300-20-4d.json"),
+    ],
+)
+def test_the_referee_agrees(tmp_path, layout, name):
+    result = rlgdm.solve(rlgdm.read(DATA / "routing" / name), steps=20)
+    result.write(tmp_path / "plan.json")
+    command = [sys.executable, SHARED / "referee", layout, DATA / "routing" / name, tmp_path / "plan.json"]
+    said = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert float(re.search(r'"cost": ([\d.]+)', said)[1]) == pytest.approx(result.cost)
+
+
+def test_published_vrp_plans_cost_what_their_authors_say():
+    for path, known in instances(DATA / "simple/vrp/x", "*"):
+        lines = re.findall(r"Route #\d+:(.*)", path.with_suffix(".sol").read_text())
+        routes = [{"from": "D1", "stops": [f"C{stop}" for stop in line.split()]} for line in lines]
+        verdict = rlgdm.check(rlgdm.read(path), rlgdm.NetworkPlan(routes=routes))
+        assert (verdict.feasible, verdict.cost) == (True, known)
+
+
+@pytest.mark.parametrize("name", ["cap41", "cap92", "cap124"])
+def test_facility_location_reaches_the_listed_optimum(name):
+    folder = DATA / "simple/facility-location"
+    result = rlgdm.solve(rlgdm.read(folder / f"{name}.txt"), steps=8, threads=2)
+    assert result.cost == pytest.approx(best_known(folder)[name])
+
+
+def test_flawed_files_are_read_rightly_or_refused():
+    network = rlgdm.read(DATA / "odd/coordOr117.four-numbers-a-depot.dat")
+    assert (len(network.customers), network.depots[1].x, network.depots[1].y) == (117, 1182, 970)
+    with pytest.raises(rlgdm.InputError, match="more than the counts at the top allow"):
+        rlgdm.read(DATA / "odd/coord200-10-3b-2e.one-number-missing.dat")

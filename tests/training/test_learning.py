@@ -1,0 +1,114 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from tiny import untrained
+from toy import Countdown
+
+from rlgdm import InputError, Model
+from rlgdm.engine.clock import Clock
+from rlgdm.engine.controllers import CONTROLLERS
+from rlgdm.engine.curriculum import Curriculum, Episode
+from rlgdm.engine.search import search
+from rlgdm.model.forward import recover_edges
+from rlgdm.model.graph import LevelType
+from rlgdm.problems.curriculum import CURRICULUM
+from rlgdm.training import checkpoint
+from rlgdm.training.settings import Settings
+from rlgdm.training.train import train
+
+TOY = Curriculum({}, lambda generator: Episode(Countdown, steps=20))
+
+
+def ranking_skill(odds, chosen):
+    """How often a chosen thing is scored above one that is not: 0.5 is chance."""
+    return (odds[chosen][:, None] > odds[~chosen]).mean()
+
+
+@pytest.fixture(scope="module")
+def pretrained(tmp_path_factory):
+    settings = Settings(lessons=40, pretrain_steps=150, diffusion_steps=3, episodes=0, learning_rate=4e-3)
+    return train(CURRICULUM, tmp_path_factory.mktemp("model"), settings)
+
+
+@pytest.mark.parametrize("level", LevelType)
+def test_an_encoder_learns_to_recover_held_out_solutions_without_collapsing(pretrained, level):
+    lessons = [CURRICULUM.teachers[level](np.random.default_rng(seed), 3) for seed in range(8)]
+
+    def skill(model):
+        nodes, edges = [], []
+        for (*_, graph), chosen_nodes, chosen_edges in lessons:
+            odds = recover_edges(model.weights, level, graph, model.embed(level, graph))
+            edges.append(ranking_skill(odds, chosen_edges))
+            nodes.append(ranking_skill(model.prior(level, graph)[: len(chosen_nodes)], chosen_nodes))
+        return np.array([np.mean(nodes), np.mean(edges)])
+
+    assert (skill(pretrained) > np.maximum(skill(untrained()) + 0.05, 0.65)).all()
+    embeddings = pretrained.embed(level, lessons[0].graphs[0])
+    spread = np.linalg.svd(embeddings - embeddings.mean(0), compute_uv=False)
+    assert spread[2] / len(embeddings) ** 0.5 > 0.05  # nodes differ in three directions at least
+
+
+def test_q_learning_alone_beats_random_on_a_toy_problem(tmp_path):
+    settings = Settings(episodes=25, updates_per_episode=20, return_steps=1, imitation=(0, 0), discount=0.8)
+    model = train(TOY, tmp_path, settings)
+
+    def fall(controller):
+        return 2000 - search(Countdown, CONTROLLERS[controller], model, Clock(None, 40), 1, 99).plan
+
+    assert fall("learned") >= 38
+    assert fall("random") <= 20
+
+
+def test_the_controller_leaves_the_encoders_frozen_and_moves_the_level_weights(tmp_path):
+    model = train(CURRICULUM, tmp_path, Settings(pretrain_steps=0, episodes=2, updates_per_episode=9))
+    moved = {name for name, weight in untrained().weights.items() if (weight != model.weights[name]).any()}
+    assert all(".q." in name for name in moved)
+    assert {"routing.q.importance", "routing.q.adapter"} <= moved
+
+
+class KilledError(Exception):
+    pass
+
+
+def kill_at(wanted):
+    def report(stage, done, total):
+        if (stage, done) == wanted:
+            raise KilledError
+
+    return report
+
+
+def test_a_killed_run_resumes_to_the_same_weights_and_curves(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "SAVE_SECONDS", 0)
+    monkeypatch.setattr("rlgdm.training.train.LOG_STEPS", 2)
+    settings = Settings(lessons=2, pretrain_steps=6, diffusion_steps=1, episodes=0)
+    course = CURRICULUM._replace(teachers={LevelType.LOCATION: CURRICULUM.teachers["location"]})
+    whole = train(course, tmp_path / "whole", settings)
+    with pytest.raises(KilledError):
+        train(course, tmp_path / "cut", settings, kill_at(("location encoder", 5)))
+    with pytest.raises(InputError, match="other settings"):
+        train(course, tmp_path / "cut", settings.model_copy(update={"seed": 1}))
+    train(course, tmp_path / "cut", settings, kill_at(("location encoder", 1)))
+
+    resumed = Model.load(tmp_path / "cut")
+    torch.testing.assert_close(resumed.weights, whole.weights, atol=1e-4, rtol=0)
+    assert resumed.training["seed"] == 0
+    curves = (tmp_path / "cut/curves.jsonl").read_text().splitlines()
+    assert [json.loads(row)["step"] for row in curves] == [2, 4, 6]
+
+
+def test_the_controllers_training_resumes_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "SAVE_SECONDS", 0)
+    settings, seen = Settings(episodes=12, updates_per_episode=1), []
+    with pytest.raises(KilledError):
+        train(TOY, tmp_path, settings, kill_at(("controller", 11)))
+    train(TOY, tmp_path, settings, lambda stage, done, total: seen.append(done))
+    assert seen == [11, 12]
+
+
+def test_a_finished_model_is_never_trained_over(tmp_path):
+    untrained().save(tmp_path)
+    with pytest.raises(InputError, match="already holds a model"):
+        train(TOY, tmp_path, Settings())
