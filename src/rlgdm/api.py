@@ -47,7 +47,7 @@ def _plan_from(source: PlanSource, problem: Problem) -> Record:
     if isinstance(source, str | Path):
         return read_plan(source, problem)
     plan: Record = source.plan if isinstance(source, Result) else source
-    if not isinstance(plan, FAMILIES[problem.kind].plan):
+    if type(plan) is not FAMILIES[problem.kind].plan:
         raise InputError(f"not a plan for a {problem.kind} problem: {plan!r:.60}")
     return plan
 

@@ -91,7 +91,10 @@ def test_bench_prints_each_gap_and_their_mean(run):
     status, out, _ = run("bench . --steps 10 --seeds 2")
     rows = [line.split() for line in out.splitlines()[1:]]
     assert status == 0
-    assert [row[:4] for row in rows[:2]] == [["[b]old", "44", "44", "0.000%"], ["towns", "40", "44", "10.000%"]]
+    assert [row[:4] for row in rows[:2]] == [
+        ["[b]old", "44", "44", "0.000%"],
+        ["towns", "40", "44", "10.000%"],
+    ]
     assert rows[2] == ["mean", "5.000%", "4/4"]
 
 
@@ -104,7 +107,17 @@ def test_train_writes_a_model_that_solves(run):
 
 def test_ctrl_c_writes_the_best_plan_and_solving_never_imports_torch(run):
     script = "import sys; sys.modules['torch'] = None; from rlgdm.cli import main; main()"
-    command = [sys.executable, "-c", script, "solve", "towns.json", "--time", "10", "--out", "plan.json"]
+    command = [
+        sys.executable,
+        "-c",
+        script,
+        "solve",
+        "towns.json",
+        "--time",
+        "10",
+        "--out",
+        "plan.json",
+    ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while (line := process.stderr.readline()) and "best" not in line:
             pass

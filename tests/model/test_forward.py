@@ -15,7 +15,11 @@ from rlgdm.problems.network.state import NetworkState
 
 @pytest.fixture(scope="module")
 def levels():
-    return NetworkState(Instance(rlgdm.example("network", 30)), seat()).observe(Burst.untimed()).levels()
+    return (
+        NetworkState(Instance(rlgdm.example("network", 30)), seat())
+        .observe(Burst.untimed())
+        .levels()
+    )
 
 
 def features_for(levels):
@@ -40,7 +44,9 @@ def test_eq_11_by_hand():
     weights = one_wire_head("location", 1) | one_wire_head("routing", 3)
     top = forward.Summary(np.array([[8.0, 0]]), np.zeros((2, 2)), np.array([1.0]))
     foot = forward.Summary(np.array([[2.0, 0], [6, 0]]), np.zeros((2, 2)), np.array([0.5, 0.5]))
-    values = forward.joint_values(weights, ["location", "routing"], [top, foot], np.array([[0], [1]]))
+    values = forward.joint_values(
+        weights, ["location", "routing"], [top, foot], np.array([[0], [1]])
+    )
     assert values == pytest.approx([0.25 * 8 + 0.75 * 4, 0.25 * 9 + 0.75 * 5])
 
 
@@ -69,7 +75,9 @@ def test_the_encoder_matches_a_loop_over_nodes(levels):
             updated.append(np.maximum(own @ keep + dense(f"{layer}.update", heard), 0))
         nodes = updated
     expected = [row / math.sqrt(np.mean(row**2)) for row in nodes]
-    np.testing.assert_allclose(forward.encode(weights, "routing", graph, noise), expected, atol=1e-3)
+    np.testing.assert_allclose(
+        forward.encode(weights, "routing", graph, noise), expected, atol=1e-3
+    )
 
 
 def test_numpy_and_torch_agree(levels):

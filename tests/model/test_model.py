@@ -70,4 +70,7 @@ def test_the_q_heads_decide_the_default_solve():
     assert default == replace(
         rlgdm.solve(problem, steps=30, threads=1, model=model).statistics, deciding=default.deciding
     )
-    assert rlgdm.solve(problem, steps=30, threads=1, model=contrary).statistics.choices != default.choices
+    assert (
+        rlgdm.solve(problem, steps=30, threads=1, model=contrary).statistics.choices
+        != default.choices
+    )

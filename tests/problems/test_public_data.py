@@ -16,7 +16,13 @@ DATA = SHARED / "data"
 
 @pytest.mark.parametrize(
     "folder",
-    ["routing/prins", "routing/barreto", "routing/schneider", "simple/vrp/x", "simple/facility-location"],
+    [
+        "routing/prins",
+        "routing/barreto",
+        "routing/schneider",
+        "simple/vrp/x",
+        "simple/facility-location",
+    ],
 )
 def test_every_instance_gets_a_plan_in_one_step(folder):
     for path, known in instances(DATA / folder, "*"):
@@ -36,9 +42,15 @@ def test_every_instance_gets_a_plan_in_one_step(folder):
 def test_the_referee_agrees(tmp_path, layout, name):
     result = rlgdm.solve(rlgdm.read(DATA / "routing" / name), steps=20)
     result.write(tmp_path / "plan.json")
-    command = [sys.executable, SHARED / "referee", layout, DATA / "routing" / name, tmp_path / "plan.json"]
+    command = [
+        sys.executable,
+        SHARED / "referee",
+        layout,
+        DATA / "routing" / name,
+        tmp_path / "plan.json",
+    ]
     said = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert float(re.search(r'"cost": ([\d.]+)', said)[1]) == pytest.approx(result.cost)
+    assert float(said) == pytest.approx(result.cost)
 
 
 def test_published_vrp_plans_cost_what_their_authors_say():

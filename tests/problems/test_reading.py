@@ -6,7 +6,9 @@ from tiny import random_network, two_towns
 import rlgdm
 from rlgdm import InputError
 
-PRODHON = "4\n2\n\n0 0\n100 0\n\n3 0\n3 4\n103 0\n103 4\n\n4\n\n8\n9\n\n1\n1\n1\n1\n\n10\n10\n\n5\n\n0\n"
+PRODHON = (
+    "4\n2\n\n0 0\n100 0\n\n3 0\n3 4\n103 0\n103 4\n\n4\n\n8\n9\n\n1\n1\n1\n1\n\n10\n10\n\n5\n\n0\n"
+)
 SCHNEIDER = json.dumps(
     {
         "customers": [{"x": x, "y": y, "demand": 1, "index": 9} for x in (3, 103) for y in (0, 4)],
@@ -47,13 +49,20 @@ def test_a_prodhon_file_that_ends_in_1_has_plain_distances(read):
 
 def test_an_or_library_file(read):
     assert read(CAP) == rlgdm.FacilityLocation.from_arrays(
-        costs=[[1.5, 2.5], [3, 4], [5, 6]], demand=[4, 5, 6], opening_cost=[7, 0], depot_capacity=[10, 20]
+        costs=[[1.5, 2.5], [3, 4], [5, 6]],
+        demand=[4, 5, 6],
+        opening_cost=[7, 0],
+        depot_capacity=[10, 20],
     )
 
 
 def test_a_vrplib_file_whose_depot_is_not_first(read):
     assert read(VRP) == rlgdm.Network.from_arrays(
-        depots=[(0, 0)], customers=[(1, 1), (0, 2)], demand=[2, 1], vehicle_capacity=5, rounding="nearest"
+        depots=[(0, 0)],
+        customers=[(1, 1), (0, 2)],
+        demand=[2, 1],
+        vehicle_capacity=5,
+        rounding="nearest",
     )
 
 
@@ -102,11 +111,17 @@ def test_a_file_cut_short_anywhere_is_refused_or_still_whole(read, name):
         ("Dear colleague", "does not start like any of the formats"),
         (PRODHON[:30], "ends before customer C4's position"),
         (PRODHON.replace("103 4", "103 NaN"), "line 10: customer C4's position must be a number"),
-        (PRODHON.replace("1\n1\n1\n1", "1\n-1\n1\n1"), "customers C2, demand: .* greater than or equal to 0"),
+        (
+            PRODHON.replace("1\n1\n1\n1", "1\n-1\n1\n1"),
+            "customers C2, demand: .* greater than or equal to 0",
+        ),
         (PRODHON + "7", "line 28: more than the counts at the top allow"),
         (PRODHON[:-2] + "2", "must be 0 or 1"),
         ("999999999\n2\n", "from 1 to 10,000"),
-        (PRODHON.replace("\n", " ", 1), "could be prodhon or or-library-cap; say which with --format"),
+        (
+            PRODHON.replace("\n", " ", 1),
+            "could be prodhon or or-library-cap; say which with --format",
+        ),
         (CAP.replace("2.5", "2,5"), "line 5: customer C1's cost from D2 must be a number"),
         (SCHNEIDER.replace('"demand": 1', '"demand": NaN', 1), "customers #1, demand: .* finite"),
         (VRP.replace("CAPACITY", "DISTANCE: 9\nCAPACITY"), "line 4: DISTANCE is not a supported"),

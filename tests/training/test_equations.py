@@ -31,7 +31,13 @@ def test_eq_7_by_hand_with_no_gradient_through_the_target():
 
 @pytest.mark.parametrize(
     ("gain", "schedule"),
-    [(0.05, "linear"), (0.06, "cosine"), (-0.1, "cosine"), (0.11, "exponential"), (-1, "exponential")],
+    [
+        (0.05, "linear"),
+        (0.06, "cosine"),
+        (-0.1, "cosine"),
+        (0.11, "exponential"),
+        (-1, "exponential"),
+    ],
 )
 def test_the_size_of_the_gain_picks_the_schedule(gain, schedule):
     assert schedule_for(gain, (0.05, 0.1)) == schedule
@@ -55,7 +61,9 @@ def test_eq_9_adds_the_weighted_violation_to_the_cost():
 
 def test_returns_are_discounted_by_work_and_end_with_the_run():
     costs = [Score(0, 100 + 0.5 * math.sinh(2 * badness)) for badness in (3, 2, 2, 0)]
-    steps = [Step(i, 0, costs[i], costs[i + 1], share) for i, share in enumerate([0.02, 0.01, 0.01])]
+    steps = [
+        Step(i, 0, costs[i], costs[i + 1], share) for i, share in enumerate([0.02, 0.01, 0.01])
+    ]
     first, second, _ = transitions(steps, costs[-1], Settings(discount=0.5, return_steps=2))
     assert (first.reward, first.discount, first.later) == pytest.approx((1, 0.125, 2))
     assert (second.reward, second.discount) == pytest.approx((0 + 0.5 * 2, 0))

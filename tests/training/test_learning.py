@@ -28,7 +28,9 @@ def ranking_skill(odds, chosen):
 
 @pytest.fixture(scope="module")
 def pretrained(tmp_path_factory):
-    settings = Settings(lessons=40, pretrain_steps=150, diffusion_steps=3, episodes=0, learning_rate=4e-3)
+    settings = Settings(
+        lessons=40, pretrain_steps=150, diffusion_steps=3, episodes=0, learning_rate=4e-3
+    )
     return train(CURRICULUM, tmp_path_factory.mktemp("model"), settings)
 
 
@@ -41,7 +43,9 @@ def test_an_encoder_learns_to_recover_held_out_solutions_without_collapsing(pret
         for (*_, graph), chosen_nodes, chosen_edges in lessons:
             odds = recover_edges(model.weights, level, graph, model.embed(level, graph))
             edges.append(ranking_skill(odds, chosen_edges))
-            nodes.append(ranking_skill(model.prior(level, graph)[: len(chosen_nodes)], chosen_nodes))
+            nodes.append(
+                ranking_skill(model.prior(level, graph)[: len(chosen_nodes)], chosen_nodes)
+            )
         return np.array([np.mean(nodes), np.mean(edges)])
 
     assert (skill(pretrained) > np.maximum(skill(untrained()) + 0.05, 0.65)).all()
@@ -51,7 +55,9 @@ def test_an_encoder_learns_to_recover_held_out_solutions_without_collapsing(pret
 
 
 def test_q_learning_alone_beats_random_on_a_toy_problem(tmp_path):
-    settings = Settings(episodes=25, updates_per_episode=20, return_steps=1, imitation=(0, 0), discount=0.8)
+    settings = Settings(
+        episodes=25, updates_per_episode=20, return_steps=1, imitation=(0, 0), discount=0.8
+    )
     model = train(TOY, tmp_path, settings)
 
     def fall(controller):
@@ -62,8 +68,14 @@ def test_q_learning_alone_beats_random_on_a_toy_problem(tmp_path):
 
 
 def test_the_controller_leaves_the_encoders_frozen_and_moves_the_level_weights(tmp_path):
-    model = train(CURRICULUM, tmp_path, Settings(pretrain_steps=0, episodes=2, updates_per_episode=9))
-    moved = {name for name, weight in untrained().weights.items() if (weight != model.weights[name]).any()}
+    model = train(
+        CURRICULUM, tmp_path, Settings(pretrain_steps=0, episodes=2, updates_per_episode=9)
+    )
+    moved = {
+        name
+        for name, weight in untrained().weights.items()
+        if (weight != model.weights[name]).any()
+    }
     assert all(".q." in name for name in moved)
     assert {"routing.q.importance", "routing.q.adapter"} <= moved
 

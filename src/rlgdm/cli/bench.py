@@ -80,13 +80,17 @@ def bench(
     threads: options.Threads = None,
     seeds: Annotated[int, typer.Option(min=1, help="Run seeds 1 to this.")] = 3,
     match: Annotated[str, typer.Option(help="Only files named like this, as in '*-10-*'.")] = "*",
-    controller: Annotated[ControllerName, typer.Option(case_sensitive=False)] = ControllerName.LEARNED,
+    controller: Annotated[
+        ControllerName, typer.Option(case_sensitive=False)
+    ] = ControllerName.LEARNED,
     model: options.ModelFolder = None,
     preset: options.PresetName = None,
     file_format: options.Format = None,
 ) -> None:
     """Solve every instance in a folder over several seeds, and print the gaps."""
-    problems = [(p.stem, known, rlgdm.read(p, file_format)) for p, known in instances(folder, match)]
+    problems = [
+        (p.stem, known, rlgdm.read(p, file_format)) for p, known in instances(folder, match)
+    ]
     weights = None if model is None else rlgdm.Model.load(model)
     for _, _, problem in problems:
         load_kernels_aloud(problem.kind, preset == Preset.PAPER)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import typer
@@ -31,11 +32,20 @@ def progress_bar() -> Iterator[Show]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-    label, note = (TextColumn(f"{{task.fields[{name}]}}", markup=False) for name in ("stage", "note"))
+    label, note = (
+        TextColumn(f"{{task.fields[{name}]}}", markup=False) for name in ("stage", "note")
+    )
     columns = label, BarColumn(), TaskProgressColumn(), note
-    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, refresh_per_second=5
+    ) as bar:
         task = bar.add_task("", total=1, stage="", note="")
         yield lambda stage, done, note: bar.update(task, completed=done, stage=stage, note=note)
+
+
+@cache  # so that it is said once
+def _announce_compiling() -> None:
+    typer.echo("Compiling for this machine. This happens once, in about 20 s.", err=True)
 
 
 def load_kernels_aloud(kind: str, elementary: bool) -> None:
@@ -43,12 +53,8 @@ def load_kernels_aloud(kind: str, elementary: bool) -> None:
     from numba.core import event
 
     class Announcer(event.Listener):  # type: ignore[misc]
-        said = False
-
         def on_start(self, _: Any) -> None:
-            if not self.said:
-                typer.echo("Compiling for this machine. This happens once, in about 20 s.", err=True)
-            self.said = True
+            _announce_compiling()
 
         def on_end(self, _: Any) -> None:
             pass

@@ -18,5 +18,6 @@ Threads = Annotated[int | None, Option(help="Searches that run at once.", show_d
 Seed = Annotated[int, Option(help="Of the random numbers.")]
 ModelFolder = Annotated[Path | None, Option(help="A folder that `rlgdm train` wrote.")]
 PresetName = Annotated[
-    Preset | None, Option(case_sensitive=False, help="The paper's elementary edits, with no bursts.")
+    Preset | None,
+    Option(case_sensitive=False, help="The paper's elementary edits, with no bursts."),
 ]

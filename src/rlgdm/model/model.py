@@ -49,9 +49,8 @@ class Model:
             for name in wanted | weights:
                 found = weights[name].shape if name in weights else None
                 if found != wanted.get(name):
-                    raise InputError(
-                        f"does not fit its settings: {name} has shape {found}, not {wanted.get(name)}"
-                    )
+                    fault = f"{name} has shape {found}, not {wanted.get(name)}"
+                    raise InputError(f"does not fit its settings: {fault}")
                 if weights[name].dtype != np.float32 or not np.isfinite(weights[name]).all():
                     raise InputError(f"{name} must hold finite 32-bit numbers")
         return cls(sizes, weights, settings.get("training", {}))

@@ -1,7 +1,7 @@
 """The names and shapes of a model's weights, and their values before training."""
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from rlgdm.arrays import Singles
 from rlgdm.records import Record
@@ -12,10 +12,10 @@ Shapes = dict[str, tuple[int, ...]]
 
 
 class Sizes(Record):
-    layers: int = Field(2, ge=1, le=16)
-    node_width: int = Field(32, ge=1)
-    edge_width: int = Field(16, ge=1)
-    q_widths: tuple[int, int] = (64, 32)
+    layers: int = Field(default=2, ge=1, le=16)
+    node_width: int = Field(default=32, ge=1)
+    edge_width: int = Field(default=16, ge=1)
+    q_widths: tuple[PositiveInt, PositiveInt] = (64, 32)
 
 
 def paper_sizes() -> Sizes:

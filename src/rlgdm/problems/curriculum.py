@@ -18,7 +18,6 @@ from .network.data import Depot, Network
 from .network.generate import Shape, generate
 from .network.graphs import RoutingGraphs
 from .network.instance import Instance
-from .network.kernels.anneal import TYPICAL_MOVE
 from .network.sites import SiteSearch
 from .simple.location import generate as locations
 from .simple.location.state import market_of
@@ -57,7 +56,7 @@ def location_lesson(generator: np.random.Generator, steps: int) -> Lesson:
 def routing_lesson(generator: np.random.Generator, steps: int) -> Lesson:
     """Noise is the search's own: the solved plan is annealed at rising temperatures."""
     instance = Instance(_single_depot(generate(_shape(generator, 40, 120), generator)))
-    sweep, annealer = TYPICAL_MOVE * instance.customers, Annealer(instance, generator)
+    sweep, annealer = instance.sweep_work, Annealer(instance, generator)
     annealer.begin(instance.cheap)
     annealer.anneal(1.5, 0.05, 400 * sweep)
     annealer.load(annealer.best().links)

@@ -41,7 +41,9 @@ class Run:
             folder.mkdir(parents=True, exist_ok=True)
             if (folder / CHECKPOINT_FILE).exists():
                 self._resume()
-            elif any((folder / name).exists() for name in (WEIGHTS_FILE, SETTINGS_FILE, CURVES_FILE)):
+            elif any(
+                (folder / name).exists() for name in (WEIGHTS_FILE, SETTINGS_FILE, CURVES_FILE)
+            ):
                 raise InputError("already holds a model; choose another folder")
         require_writable(folder / CHECKPOINT_FILE)
 

@@ -68,7 +68,9 @@ class Explorer:
         elif self._generator.random() < self._epsilon:
             self._action = int(self._generator.integers(len(features)))
         else:
-            self._action = int(joint_values(self._model.weights, stack, summaries, features).argmax())
+            self._action = int(
+                joint_values(self._model.weights, stack, summaries, features).argmax()
+            )
         return self._action
 
     def update(self, before: Score, after: Score, share: float) -> None:
@@ -96,7 +98,9 @@ def transitions(steps: list[Step], reference: Score, settings: Settings) -> list
             reward += discount * rewards[index]
             discount *= settings.discount ** (100 * steps[index].share)
         later = steps[min(end, len(steps) - 1)].sight
-        found.append(Transition(step.sight, step.action, reward, discount * (end < len(steps)), later))
+        found.append(
+            Transition(step.sight, step.action, reward, discount * (end < len(steps)), later)
+        )
     return found
 
 

@@ -69,7 +69,9 @@ def q_loss(
     """Double Q-learning on Q_joint, and a margin by which the rule's action should lead."""
     rows = torch.arange(len(batch), device=device)
     actions, advice = torch.tensor([(t.action, t.sight.advice) for t in batch], device=device).T
-    rewards, discounts = torch.tensor([(t.reward, t.discount) for t in batch], device=device).float().T
+    rewards, discounts = (
+        torch.tensor([(t.reward, t.discount) for t in batch], device=device).float().T
+    )
     with torch.no_grad():
         later = Sights([transition.later for transition in batch], device)
         returns = rewards + discounts * later.values(target)[rows, later.values(weights).argmax(1)]

@@ -30,7 +30,9 @@ def _generator(settings: Settings, stage: str, step: int) -> np.random.Generator
     return np.random.default_rng([settings.seed, step, *stage.encode()])
 
 
-def _solve_lessons(level: str, teacher: Teacher, settings: Settings, report: Report) -> list[Lesson]:
+def _solve_lessons(
+    level: str, teacher: Teacher, settings: Settings, report: Report
+) -> list[Lesson]:
     stage, total = f"solving {level} problems", settings.lessons + HELD_OUT
     lessons: list[Lesson] = []
     with ThreadPoolExecutor(torch.get_num_threads()) as pool:
@@ -43,7 +45,12 @@ def _solve_lessons(level: str, teacher: Teacher, settings: Settings, report: Rep
 
 
 def _pretrain(
-    run: Run, level: LevelType, teacher: Teacher, settings: Settings, device: torch.device, report: Report
+    run: Run,
+    level: LevelType,
+    teacher: Teacher,
+    settings: Settings,
+    device: torch.device,
+    report: Report,
 ) -> None:
     stage, total = f"{level} encoder", settings.pretrain_steps
     if run.done.get(stage, 0) == total:

@@ -42,7 +42,9 @@ def test_an_edit_gains_what_it_said_and_a_trial_changes_nothing(seed):
         before, kind = annealer.current(), int(generator.integers(5))
         first, second = generator.integers(4 if kind <= CLOSE else 12, size=2).tolist()
         gain = edit(annealer.echelon, annealer.routes, kind, first, second, False)
-        assert annealer.instance.unlink(annealer.current().links) == annealer.instance.unlink(before.links)
+        assert annealer.instance.unlink(annealer.current().links) == annealer.instance.unlink(
+            before.links
+        )
         edit(annealer.echelon, annealer.routes, kind, first, second, True)
         assert before.score.cost - annealer.score.cost == pytest.approx(gain, abs=1e-6)
         assert_true(annealer, annealer.current())
@@ -65,7 +67,9 @@ def test_each_routing_edit(kind, first, second, expected):
     annealer = annealer_on(random_network(0, customers=7))
     annealer.load(annealer.instance.link([(0, [0, 1, 2, 3]), (1, [4, 5, 6])]))
     edit(annealer.echelon, annealer.routes, kind, first, second, True)
-    assert sorted(stops for _, stops in annealer.instance.unlink(annealer.current().links)) == expected
+    assert (
+        sorted(stops for _, stops in annealer.instance.unlink(annealer.current().links)) == expected
+    )
 
 
 def test_opening_a_depot_draws_the_nearer_routes_and_closing_it_gives_them_back():
@@ -83,7 +87,10 @@ def test_opening_a_depot_draws_the_nearer_routes_and_closing_it_gives_them_back(
 def test_merging_takes_the_better_half_of_each_plan():
     square = [(1, 1), (2, 1), (2, 2), (1, 2)]
     network = rlgdm.Network.from_arrays(
-        depots=[(0, 0)], customers=square + [(-x, -y) for x, y in square], demand=1, vehicle_capacity=4
+        depots=[(0, 0)],
+        customers=square + [(-x, -y) for x, y in square],
+        demand=1,
+        vehicle_capacity=4,
     )
     annealer = annealer_on(network)
 

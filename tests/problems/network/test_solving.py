@@ -68,7 +68,9 @@ def test_quality_does_not_depend_on_the_units(scale):
     data = network.model_dump()
     data["vehicle"] = {key: value * scale for key, value in data["vehicle"].items()}
     for place in data["depots"] + data["customers"]:
-        place |= {k: place[k] * scale for k in place.keys() & {"demand", "capacity", "opening_cost"}}
+        place |= {
+            k: place[k] * scale for k in place.keys() & {"demand", "capacity", "opening_cost"}
+        }
     assert solve(Network.from_dict(data)).cost == pytest.approx(exact_cost(network) * scale)
 
 
@@ -89,7 +91,10 @@ def test_depots_with_room_only_on_paper_are_passed_over():
     ("changes", "reason"),
     [
         ({"demand": [1, 1, 5, 1]}, "customer C3 needs 5, but no vehicle holds more than 4"),
-        ({"demand": [0, 3, 0, 0], "depot_capacity": 2}, "C2 needs 3, but no depot holds more than 2"),
+        (
+            {"demand": [0, 3, 0, 0], "depot_capacity": 2},
+            "C2 needs 3, but no depot holds more than 2",
+        ),
         ({"depot_capacity": [1, 2]}, "demand is 4 in all, but the depots together hold 3"),
     ],
 )
@@ -134,7 +139,15 @@ def test_the_checker_names_each_broken_rule():
 
 def test_no_kernel_compiles_on_the_clock():
     from rlgdm.api import load_kernels
-    from rlgdm.problems.network.kernels import anneal, edits, merge, recreate, routes, sites, transport
+    from rlgdm.problems.network.kernels import (
+        anneal,
+        edits,
+        merge,
+        recreate,
+        routes,
+        sites,
+        transport,
+    )
 
     for kind in ("network", "facility-location"):
         for elementary in (False, True):
@@ -143,5 +156,7 @@ def test_no_kernel_compiles_on_the_clock():
     kernels += [sites.anneal_sites, sites.cost_trial, transport.transport]
     assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)
     for seed, preset in zip(np.arange(4), [None, None, "paper", "paper"], strict=True):
-        rlgdm.solve(random_network(seed, 20, 1 + 2 * seed), 0.05, preset=preset, controller="random")
+        rlgdm.solve(
+            random_network(seed, 20, 1 + 2 * seed), 0.05, preset=preset, controller="random"
+        )
     assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)

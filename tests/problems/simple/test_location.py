@@ -71,7 +71,10 @@ def one_customer(capacity):
 @pytest.mark.parametrize("preset", [None, "paper"])
 def test_demand_splits_between_depots(preset):
     result = rlgdm.solve(one_customer([3, 4]), steps=5, preset=preset)
-    assert [(each.depot, each.share) for each in result.plan.assignments] == [("D1", 0.75), ("D2", 0.25)]
+    assert [(each.depot, each.share) for each in result.plan.assignments] == [
+        ("D1", 0.75),
+        ("D2", 0.25),
+    ]
     assert result.cost == 2 + 30 + 20
 
 

@@ -100,7 +100,9 @@ class Annealer:
         Any depot may open. This is the paper's repair operator, and makes the first plan.
         """
         echelon, anywhere = self.instance.echelon, np.ones_like(self.instance.cheap)
-        dearest = echelon.opening_cost.max() + echelon.vehicle_cost + self.instance.round_trips.max()
+        dearest = (
+            echelon.opening_cost.max() + echelon.vehicle_cost + self.instance.round_trips.max()
+        )
         self._reset(anywhere, ~anywhere, 1e6 * (dearest + 1) / self.instance.unit_demand)
         room, kept = echelon.site_capacity.copy(), []
         for site, stops in self.instance.unlink(links) if links else []:
@@ -131,5 +133,13 @@ class Annealer:
         noise = Noise(hot * leg, cold * leg, REMOVALS * breadth, self._unit_price, unit_demand)
         seeds = self._everyone if seeds is None else seeds
         self.record = anneal(
-            self.echelon, self.routes, self._sites, seeds, self._best, self.record, noise, work, self._rng
+            self.echelon,
+            self.routes,
+            self._sites,
+            seeds,
+            self._best,
+            self.record,
+            noise,
+            work,
+            self._rng,
         )

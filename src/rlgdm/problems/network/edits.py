@@ -38,7 +38,9 @@ class EditState:
         routes = int(np.ceil(echelon.demand.sum() / echelon.vehicle_capacity))
         stops = np.array_split(generator.permutation(self.instance.customers), routes)
         sites = generator.integers(len(echelon.site_capacity), size=routes)
-        return self.instance.link([(s, each.tolist()) for s, each in zip(sites, stops, strict=True)])
+        return self.instance.link(
+            [(s, each.tolist()) for s, each in zip(sites, stops, strict=True)]
+        )
 
     def _draw(self) -> list[tuple[int, int, int]]:
         generator, used = self._generator, self._plan.used

@@ -40,7 +40,9 @@ class Shape:
             rural=generator.choice([0, 0.2, 0.5, 1]),
             stops=between(4, 20),
             demands=[(11, 20), (1, 20), (1, 100)][generator.integers(3)],
-            needed=0.2 if generator.random() < 0.25 else between(1.5, min(depots, customers / 5) * 0.6),
+            needed=0.2
+            if generator.random() < 0.25
+            else between(1.5, min(depots, customers / 5) * 0.6),
             capacity_spread=generator.choice([0, 0.15, 0.8]),
             rent=between(0.02, 3),
             vehicle_cost=generator.choice([0, 10, 20]),

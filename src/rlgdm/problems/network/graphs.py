@@ -19,7 +19,7 @@ def _first(order: np.ndarray) -> Ints:
 
 def _ratio(values: np.ndarray, scale: np.ndarray | float) -> np.ndarray:
     """About values ÷ scale when that is small, and bounded when it is not."""
-    return np.minimum(np.log1p(values / (scale + TINY)), 4)
+    return np.asarray(np.minimum(np.log1p(values / (scale + TINY)), 4))
 
 
 class LocationGraphs:
@@ -33,7 +33,10 @@ class LocationGraphs:
         scale = unit.mean()  # of a unit from a random site
         near_customers, near_sites = _first(unit.argsort(1)), _first(unit.T.argsort(1))
         self.neighbours = np.vstack([near_customers + sites, near_sites])
-        own_site, own_customer = np.indices(near_customers.shape)[0], np.indices(near_sites.shape)[0]
+        own_site, own_customer = (
+            np.indices(near_customers.shape)[0],
+            np.indices(near_sites.shape)[0],
+        )
         self.edge_site = np.vstack([own_site, near_sites])
         self.edge_customer = np.vstack([near_customers, own_customer])
 
@@ -95,7 +98,9 @@ class RoutingGraphs:
     def graph(self, annealer: Annealer) -> Graph:
         instance, routes, near = self._instance, annealer.routes, self.neighbours
         customers = instance.customers
-        route, after, before = (each[:customers] for each in (routes.route, routes.after, routes.before))
+        route, after, before = (
+            each[:customers] for each in (routes.route, routes.after, routes.before)
+        )
         trip: Singles = instance.round_trips[annealer.homes, np.arange(customers)]
         nodes, edges = self._nodes.copy(), self._edges.copy()
         nodes[:, 0] = (after >= customers) | (before >= customers)
@@ -118,7 +123,11 @@ class RoutingGraphs:
 
 
 def stack(
-    location: LocationGraphs, routing: RoutingGraphs, annealer: Annealer, sites: Flags, customers: Flags
+    location: LocationGraphs,
+    routing: RoutingGraphs,
+    annealer: Annealer,
+    sites: Flags,
+    customers: Flags,
 ) -> list[Level]:
     """A network's levels, given what each action touches. A VRP has no location level."""
     if len(annealer.used) == 1:

@@ -14,6 +14,7 @@ from .kernels.transport import Market
 NEIGHBOURS = 48  # how far from its seed a ruin may reach
 BLOCK = 2**16  # matrix cells worked out at a time, to stay in the cache
 FEWEST_GROUPS = 96  # the estimate of a depot set treats close customers as one
+TYPICAL_MOVE = 450  # the work of one ruin and recreate
 CHEAP = 3.0  # annealing itself opens and closes a depot that costs less than this many legs
 
 
@@ -59,7 +60,9 @@ def _neighbours(costs: Singles) -> Indices:
         block = costs[rows].copy()
         np.fill_diagonal(block[:, rows], -1)
         nearest = block.argpartition(width - 1)[:, :width]
-        table[rows] = np.take_along_axis(nearest, np.take_along_axis(block, nearest, 1).argsort(), 1)
+        table[rows] = np.take_along_axis(
+            nearest, np.take_along_axis(block, nearest, 1).argsort(), 1
+        )
     return table
 
 
@@ -77,6 +80,7 @@ class Instance:
     def __init__(self, network: Network, start: NetworkPlan | None = None) -> None:
         self.network = network
         self.customers = customers = len(network.customers)
+        self.sweep_work = TYPICAL_MOVE * customers  # of one move for each customer
         demand, capacity = on_grid(
             [customer.demand for customer in network.customers],
             [*(depot.capacity for depot in network.depots), network.vehicle.capacity],
@@ -109,7 +113,7 @@ class Instance:
         count = min(customers, max(FEWEST_GROUPS, 3 * len(self.cheap)))
         group = _groups(echelon.leaving[:customers, :customers], count)
         shares = echelon.demand / echelon.vehicle_capacity
-        cost = np.array([np.bincount(group, trips * shares) for trips in self.round_trips])
+        cost = np.array([np.bincount(group, trips * shares) for trips in self.round_trips], float)
         demand = np.bincount(group, echelon.demand).astype(float)
         return Market(cost, demand, echelon.site_capacity, echelon.opening_cost)
 

@@ -19,11 +19,11 @@ from .instance import Instance
 CONTENDERS = 48  # untried sets beyond these, by estimate, are left out
 FAIR_CHANCE = 0.7  # in standard deviations: about one in four
 
-# All as shares of the cost of the routes, fitted by eye to trials of generated networks.
-SITE_ERROR = 0.07  # of one depot's estimate, over √(routes × depots)
+# All as shares of the cost of the routes, set by eye from the scatter of trials.
+SITE_ERROR = 0.1  # of one depot's estimate, over √(routes × depots)
 SLOPE_ERROR = 0.3  # of the estimate's travel term as a whole
 SHORTFALL = 0.025  # how far a run of 100 moves a customer ends above the optimum
-SCATTER = 0.4  # that run's standard deviation over its shortfall, at 100 customers
+SCATTER = 0.8  # that run's standard deviation over its shortfall, at 100 customers
 
 
 def shortfall(depth: Floats | float) -> Floats:
@@ -41,7 +41,7 @@ class Trial(NamedTuple):
     found: Found
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     sites: Flags
     estimate: float
@@ -93,7 +93,9 @@ class Race:
 
     def keep(self, sites: Flags, found: Found) -> None:
         candidate = self[sites]
-        if not found.score.violation and (not candidate.found or found.score < candidate.found.score):
+        if not found.score.violation and (
+            not candidate.found or found.score < candidate.found.score
+        ):
             self._standings = self._standings if candidate.found else None
             candidate.found = found
 
@@ -129,7 +131,14 @@ class Race:
         z = gain / doubt
         below = np.array([0.5 * math.erfc(-each / 2**0.5) for each in z])
         upside = gain * below + doubt * np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi)
-        return Standings(candidates, leader, *(route_cost * np.array([gain, doubt, upside])), route_cost)
+        return Standings(
+            candidates,
+            leader,
+            gain * route_cost,
+            doubt * route_cost,
+            upside * route_cost,
+            route_cost,
+        )
 
     def _posterior(self, candidates: list[Candidate], route_cost: float) -> tuple[Floats, Floats]:
         """The candidates' true costs, in units of `route_cost`."""
@@ -146,8 +155,8 @@ class Race:
         if not self._trials:
             return mean, covariance
 
-        row = {id(each): index for index, each in enumerate(candidates)}
-        tried = [row[id(self[trial.sites])] for trial in self._trials]
+        row = {each: index for index, each in enumerate(candidates)}
+        tried = [row[self[trial.sites]] for trial in self._trials]
         depth, cost, spread = np.array([trial[1:4] for trial in self._trials]).T
         high = shortfall(depth)
         noise = (SCATTER * high) ** 2 * 100 / self._customers + (spread / route_cost) ** 2
@@ -155,4 +164,6 @@ class Race:
         # The 1 is for the error that all sets share: the estimate leaves out travel between stops.
         joint = covariance[np.ix_(tried, tried)] + 1 + np.outer(high, high) + np.diag(noise + 1e-10)
         weights = np.linalg.solve(joint, covariance[tried]).T
-        return mean + weights @ (surprise - surprise.mean()), covariance - weights @ covariance[tried]
+        return mean + weights @ (surprise - surprise.mean()), covariance - weights @ covariance[
+            tried
+        ]

@@ -26,7 +26,7 @@ class SiteSearch:
         # With every site open, the graph says nothing of the answer: it is the noisiest.
         blank = self.graphs.graph(np.ones_like(fixed))
         self.prior = seat.model.prior(LevelType.LOCATION, blank)[: len(fixed)]
-        # Enough for one chain to find the best set of 30 sites, four times in five.
+        # About 25 ms for 30 sites, which is enough for most chains to find the best set.
         self.chain_work = int(100 * len(market.demand) * min(int((~fixed).sum()) + 2, 60) ** 2)
 
     def cost(self, sites: Flags, limit: float = math.inf) -> float:
@@ -64,7 +64,9 @@ class SiteSearch:
         for share in COOLING:
             for size, _ in burst.slices(work // len(COOLING) + 1):
                 temperature = float(heat * share * cost)
-                cost = anneal_sites(self.market, self.flows, self._walk, temperature, size, self._rng)
+                cost = anneal_sites(
+                    self.market, self.flows, self._walk, temperature, size, self._rng
+                )
 
     def shortlist(self) -> list[tuple[Flags, float]]:
         """The best sets costed so far, from the cheapest."""

@@ -20,7 +20,6 @@ PRICE_RANGE = (0.05, 1e7)  # in units of `Noise.unit_price`
 TOLL_STEP = 0.02
 
 MOVE_WORK = 50
-TYPICAL_MOVE = 450  # the work of a whole move
 
 
 class Noise(NamedTuple):
@@ -44,7 +43,13 @@ def _nearby_site(echelon: Echelon, customer: int, sites: Indices, rng: Rng) -> i
 
 @inlined
 def _ruin_and_recreate(
-    echelon: Echelon, routes: Routes, sites: Indices, seed: int, removals: float, rise: float, rng: Rng
+    echelon: Echelon,
+    routes: Routes,
+    sites: Indices,
+    seed: int,
+    removals: float,
+    rise: float,
+    rng: Rng,
 ) -> None:
     """Rebuild the routes around `seed`; keep the change unless it costs more than `rise`."""
     totals, limit = save_totals(routes), penalised_cost(routes) + rise

@@ -37,7 +37,10 @@ def _copy_group(echelon: Echelon, routes: Routes, other: Links) -> bool:
         if head >= customers:
             if routes.counts[ROUTES] == len(routes.heads):
                 return False
-            route, customer = new_route(echelon, routes, other.place[head] - customers), other.after[head]
+            route, customer = (
+                new_route(echelon, routes, other.place[head] - customers),
+                other.after[head],
+            )
             while customer != head:
                 insert(echelon, routes, customer, routes.before[route])
                 customer = other.after[customer]

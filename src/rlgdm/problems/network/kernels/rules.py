@@ -1,5 +1,7 @@
 """What a stop costs and what it may break. Every move prices its changes here and nowhere else."""
 
+import numpy as np
+
 from rlgdm.problems.compiled import inlined
 
 from .layout import Echelon, Routes
@@ -17,11 +19,11 @@ def added_excess(load: float, demand: float, capacity: float) -> float:
 
 
 @inlined
-def detour(echelon: Echelon, routes: Routes, customer: int, node: int) -> float:
+def detour(echelon: Echelon, routes: Routes, customer: int, node: int) -> np.float32:
     """The travel that `customer` adds between `node` and the next."""
     there = echelon.arriving[customer, routes.place[node]]
     onward = echelon.leaving[customer, routes.place[routes.after[node]]]
-    return there + onward - routes.arc[node]
+    return there + onward - routes.arc[node]  # type: ignore[no-any-return]
 
 
 @inlined

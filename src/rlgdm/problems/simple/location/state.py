@@ -54,7 +54,9 @@ class LocationState:
 
     def observe(self, burst: Burst) -> Observation:
         if self._elementary:
-            actions = [self._flip(site) for site in self._generator.permutation(len(self._sites))[:EDITS]]
+            actions = [
+                self._flip(site) for site in self._generator.permutation(len(self._sites))[:EDITS]
+            ]
             advice = int(np.argmax([action.traits.gain for action in actions]))
         else:
             # The rule takes the kinds in turn.
@@ -67,7 +69,9 @@ class LocationState:
                 for index, kind in enumerate(HEAT)
             ]
         touched = np.array([action.move ^ self._sites for action in actions])
-        return Observation(actions, lambda: [self._search.graphs.level(self._sites, touched)], advice)
+        return Observation(
+            actions, lambda: [self._search.graphs.level(self._sites, touched)], advice
+        )
 
     def _flip(self, site: int) -> Action:
         """Open or close a site; where demand needs it, the likeliest others open instead."""
@@ -105,7 +109,11 @@ class LocationState:
         amounts[self._search.flows.home[idle], idle] = 1  # a customer with no demand is served too
         shares = (amounts / amounts.sum(0)).T
         assignments = [
-            {"customer": problem.customers[c].id, "depot": problem.depots[d].id, "share": shares[c, d]}
+            {
+                "customer": problem.customers[c].id,
+                "depot": problem.depots[d].id,
+                "share": shares[c, d],
+            }
             for c, d in zip(*shares.nonzero(), strict=True)
         ]
         return LocationPlan.from_dict({"assignments": assignments})
