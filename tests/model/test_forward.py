@@ -76,7 +76,7 @@ def test_the_encoder_matches_a_loop_over_nodes(levels):
         nodes = updated
     expected = [row / math.sqrt(np.mean(row**2)) for row in nodes]
     np.testing.assert_allclose(
-        forward.encode(weights, "routing", graph, noise), expected, atol=1e-3
+        forward.normalised(forward.propagate(weights, "routing", graph, noise)), expected, atol=1e-3
     )
 
 
@@ -84,7 +84,7 @@ def test_numpy_and_torch_agree(levels):
     model, stack = untrained(), [level.type for level in levels]
     tensors = {name: torch.tensor(weight) for name, weight in model.weights.items()}
     graph = Graph(*map(torch.tensor, levels[0].graph))
-    embeddings = forward.encode(tensors, "location", graph, [0, 0])
+    embeddings = forward.encode(tensors, "location", graph, 2)
     np.testing.assert_allclose(embeddings, model.embed("location", levels[0].graph), atol=1e-4)
     summaries = [forward.Summary(*map(torch.tensor, each)) for each in model.summarise(levels)]
     values = forward.joint_values(tensors, stack, summaries, torch.tensor(features_for(levels)))

@@ -27,8 +27,8 @@ def linear(weights: Weights, name: str, inputs: Array) -> Array:
     return inputs @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
 
 
-def encode(weights: Weights, level: str, graph: Array, noise: Sequence[Array]) -> Array:
-    """GraphSAGE with edge features. `noise` has each layer's ε of Eq. 5: zeros when solving."""
+def propagate(weights: Weights, level: str, graph: Array, noise: Sequence[Array]) -> Array:
+    """GraphSAGE with edge features. `noise` has each layer's ε of Eq. 5."""
     name = f"{level}.encoder"
     nodes = relu(linear(weights, f"{name}.nodes", graph.nodes))
     count, neighbours, features = graph.edges.shape
@@ -39,8 +39,17 @@ def encode(weights: Weights, level: str, graph: Array, noise: Sequence[Array]) -
         heard = relu(sent[graph.neighbours] + along).mean(1) + epsilon
         kept = nodes @ weights[f"{name}.{layer}.keep"]
         nodes = relu(kept + linear(weights, f"{name}.{layer}.update", heard))
-    # Unit length, as in GraphSAGE; otherwise Eq. 7 could be met by shrinking.
+    return nodes
+
+
+def normalised(nodes: Array) -> Array:
+    """To one length, as in GraphSAGE; otherwise Eq. 7 could be met by shrinking."""
     return nodes / ((nodes * nodes).mean(1)[:, None] + 1e-6) ** 0.5
+
+
+def encode(weights: Weights, level: str, graph: Array, layers: int) -> Array:
+    """The embeddings that the heads read."""
+    return normalised(propagate(weights, level, graph, [0.0] * layers))
 
 
 def recover_nodes(weights: Weights, level: str, embeddings: Array) -> Array:

@@ -62,7 +62,7 @@ class Model:
         write_atomically(Path(folder, SETTINGS_FILE), json.dumps(settings, indent=2) + "\n")
 
     def embed(self, level: LevelType, graph: Graph) -> Singles:
-        embeddings: Singles = encode(self.weights, level, graph, [0.0] * self.sizes.layers)
+        embeddings: Singles = encode(self.weights, level, graph, self.sizes.layers)
         return embeddings
 
     def prior(self, level: LevelType, graph: Graph) -> Singles:

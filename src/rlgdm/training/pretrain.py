@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from rlgdm.engine.curriculum import Lesson
-from rlgdm.model.forward import Weights, encode, recover_edges, recover_nodes
+from rlgdm.model.forward import Weights, encode, normalised, propagate, recover_edges, recover_nodes
 from rlgdm.model.graph import LevelType
 
 from .schedules import Schedule, information_gain, noise_level, schedule_for
@@ -75,14 +75,18 @@ def forward_diffusion(
     neighbours = batch.graphs[0].neighbours
     degrees = neighbours.shape[1] + neighbours.flatten().bincount(minlength=len(neighbours))
     with torch.no_grad():
-        clean = previous = encode(weights, level, batch.graphs[0], [0.0] * layers)
+        previous = propagate(weights, level, batch.graphs[0], [0.0] * layers)
+        clean = normalised(previous)
     schedule, used, recovery, diffusion = Schedule.LINEAR, [], [], []
     for step in range(1, steps + 1):
         sigma = noise_level(schedule, step / steps, *settings.noise_range)
         noise = sigma * torch.randn((layers, *clean.shape), generator=generator).to(clean.device)
-        current = encode(weights, level, batch.graphs[step], list(noise))
-        diffusion.append(diffusion_loss(clean, previous, current, settings.smoothness))
-        recovery.append(recovery_loss(weights, level, batch, step, current))
+        current = propagate(weights, level, batch.graphs[step], list(noise))
+        embeddings = normalised(current)
+        diffusion.append(
+            diffusion_loss(clean, normalised(previous), embeddings, settings.smoothness)
+        )
+        recovery.append(recovery_loss(weights, level, batch, step, embeddings))
         used.append(schedule)
         gain = information_gain(previous, current, degrees)
         schedule, previous = schedule_for(gain, settings.gain_thresholds), current
@@ -95,7 +99,7 @@ def forward_diffusion(
 @torch.no_grad()
 def examine(weights: Weights, level: LevelType, batch: Batch, layers: int) -> dict[str, float]:
     """How well the noisiest plans are recovered, and how much embeddings differ between nodes."""
-    embeddings = encode(weights, level, batch.graphs[-1], [0.0] * layers)
+    embeddings = encode(weights, level, batch.graphs[-1], layers)
     return {
         "held_out_recovery": float(recovery_loss(weights, level, batch, -1, embeddings)),
         "held_out_spread": float(embeddings.std(0).mean()),

@@ -1,5 +1,6 @@
 """A whole training run: pretrain each encoder, then learn the controller over them."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -35,7 +36,7 @@ def _solve_lessons(
 ) -> list[Lesson]:
     stage, total = f"solving {level} problems", settings.lessons + HELD_OUT
     lessons: list[Lesson] = []
-    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
         for first in range(0, total, HELD_OUT):  # in lots, so that Ctrl-C need not wait for all
             indices = range(first, min(first + HELD_OUT, total))
             generators = [_generator(settings, stage, index) for index in indices]
@@ -109,7 +110,13 @@ def train(
     """Train a model into `folder`, going on from its checkpoint if it has one."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     run = Run(folder, settings, device)
-    for level, teacher in curriculum.teachers.items():
-        _pretrain(run, level, teacher, settings, device, report)
-    _learn_controller(run, curriculum.episode, settings, device, report)
+    # The tensors are small: more threads gain little, and stall badly on a busy machine.
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        for level, teacher in curriculum.teachers.items():
+            _pretrain(run, level, teacher, settings, device, report)
+        _learn_controller(run, curriculum.episode, settings, device, report)
+    finally:
+        torch.set_num_threads(threads)
     return run.finish()

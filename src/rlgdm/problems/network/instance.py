@@ -76,6 +76,14 @@ def _groups(costs: Singles, count: int) -> Ints:
     return group
 
 
+def _usable(capacity: Floats, demand: Floats) -> Floats:
+    """A site with room for only k customers holds no more than the k largest."""
+    rising = np.sort(demand)
+    most = rising.cumsum().searchsorted(capacity, "right")
+    usable = np.minimum(capacity, np.r_[0, rising[::-1].cumsum()][most])
+    return usable if usable.sum() >= demand.sum() else capacity
+
+
 class Instance:
     def __init__(self, network: Network, start: NetworkPlan | None = None) -> None:
         self.network = network
@@ -115,7 +123,9 @@ class Instance:
         shares = echelon.demand / echelon.vehicle_capacity
         cost = np.array([np.bincount(group, trips * shares) for trips in self.round_trips], float)
         demand = np.bincount(group, echelon.demand).astype(float)
-        return Market(cost, demand, echelon.site_capacity, echelon.opening_cost)
+        return Market(
+            cost, demand, _usable(echelon.site_capacity, echelon.demand), echelon.opening_cost
+        )
 
     def link(self, routes: Sequence[tuple[int, Sequence[int]]]) -> Links:
         """Links from each route's site and customers."""

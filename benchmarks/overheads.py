@@ -1,0 +1,47 @@
+"""What the command costs beside the search: compiling, start-up and memory, at several sizes."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import rlgdm
+
+SIZES = {600: 1, 2_000: 5, 10_000: 5}  # customers, and seconds of search
+COMMAND = Path(sys.executable).with_name("rlgdm")
+
+
+def solve(folder, seconds):
+    """The seconds inside and outside the solve, and the peak memory in MB."""
+    began, plan = time.perf_counter(), folder / "plan.json"
+    process = subprocess.Popen(
+        [COMMAND, "solve", folder / "problem.json", "--time", str(seconds), "--out", plan],
+        env=os.environ | {"NUMBA_CACHE_DIR": str(folder)},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("the solve failed")
+    whole, inside = time.perf_counter() - began, json.loads(plan.read_text())["seconds"]
+    return inside, whole - inside, usage.ru_maxrss / 1024
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        rlgdm.example("network", 600).write(folder / "problem.json")
+        _, outside, memory = solve(folder, 1)
+        print(f"first run: {outside:.1f} s outside the solve, {memory:.0f} MB")
+        for size, seconds in SIZES.items():
+            rlgdm.example("network", size).write(folder / "problem.json")
+            runs = [solve(folder, seconds) for _ in range(3)]
+            inside, outside, memory = map(median, zip(*runs, strict=True))
+            print(
+                f"{size} customers: {inside:.2f} s of {seconds}, {outside:.2f} s outside, "
+                f"{memory:.0f} MB; first plan in {solve(folder, 0.001)[0]:.2f} s"
+            )

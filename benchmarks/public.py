@@ -1,0 +1,60 @@
+"""Solving public instances, with each plan confirmed by an independent referee."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import rlgdm
+from rlgdm.cli.bench import instances
+
+SEEDS = (1, 2, 3)
+THREADS = 2
+SETS = {  # folder, file pattern, and the referee's name for the format
+    "Prins 12": ("routing/prins", "*-10-*", "prodhon"),
+    "Prins, the other 18": ("routing/prins", "*-5-*", "prodhon"),
+    "Barreto": ("routing/barreto", "*", "prodhon"),
+    "Schneider": ("routing/schneider", "*", "schneider"),
+    "X": ("simple/vrp/x", "*", None),
+    "OR-Library cap": ("simple/facility-location", "*", None),
+}
+
+
+class Case(NamedTuple):
+    path: Path
+    known: float
+    problem: object
+    referee: list[str] | None  # the command, without the plan's file
+
+
+def parser(description):
+    arguments = argparse.ArgumentParser(description=description)
+    arguments.add_argument("shared", type=Path, help="a folder that holds data/ and referee/")
+    return arguments
+
+
+def cases(shared, name):
+    folder, pattern, layout = SETS[name]
+    referee = [sys.executable, shared / "referee", layout]
+    return [
+        Case(path, known, rlgdm.read(path), [*referee, path] if layout else None)
+        for path, known in instances(shared / "data" / folder, pattern)
+    ]
+
+
+def confirmed(case, seconds, seed, **options):
+    """Solve, and stop everything unless the plan is feasible and the referee agrees."""
+    result = rlgdm.solve(case.problem, seconds, seed=seed, threads=THREADS, **options)
+    if not result.feasible:
+        sys.exit(f"{case.path.name}, seed {seed}: no feasible plan in {seconds} s")
+    if case.referee:
+        with tempfile.TemporaryDirectory() as folder:
+            result.write(plan := Path(folder, "plan.json"))
+            subprocess.run([*case.referee, plan], check=True, stdout=subprocess.DEVNULL)
+    return result
+
+
+def gap(case, result):
+    return 100 * (result.cost / case.known - 1)

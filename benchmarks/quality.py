@@ -1,0 +1,44 @@
+"""Gaps to best-known values with the default controller, on two threads."""
+
+from statistics import fmean
+
+from public import SEEDS, cases, confirmed, gap, parser
+
+PAPER_SECONDS = {100: 1.8, 200: 4.2}  # by number of customers
+RUNS = {  # the set, and the seconds; None is the paper's time
+    "paper": ("Prins 12", None),
+    "prins": ("Prins 12", 10),
+    "barreto": ("Barreto", 5),
+    "schneider": ("Schneider", 10),
+    "prins-first": ("Prins 12", 0.2),
+    "barreto-first": ("Barreto", 0.2),
+    "schneider-first": ("Schneider", 0.2),
+    "prins-rest": ("Prins, the other 18", 1),
+    "vrp": ("X", 2),
+    "location": ("OR-Library cap", 0.2),
+}
+
+
+def measure(shared, name, seconds):
+    gaps, overrun, deciding = [], 0, 0
+    for case in cases(shared, name):
+        limit = seconds or PAPER_SECONDS[len(case.problem.customers)]
+        results = [confirmed(case, limit, seed) for seed in SEEDS]
+        gaps.append(fmean(gap(case, result) for result in results))
+        overrun = max(overrun, *(result.seconds - limit for result in results))
+        deciding = max(deciding, *(result.statistics.deciding / limit for result in results))
+        costs = " ".join(f"{result.cost:12.2f}" for result in results)
+        print(f"  {case.path.stem:18} {costs} {gaps[-1]:z7.3f}%", flush=True)
+    print(
+        f"{name}, {seconds or 'the paper’s'} s: mean gap {fmean(gaps):z.3f}%, "
+        f"worst instance {max(gaps):z.2f}%; at most {overrun:.3f} s over, {deciding:.1%} deciding",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    arguments = parser(__doc__)
+    arguments.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
+    options = arguments.parse_args()
+    for run in options.only:
+        measure(options.shared, *RUNS[run])
