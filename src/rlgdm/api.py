@@ -21,6 +21,7 @@ from .problems.reading import family_named, read_plan
 from .records import Record
 
 DEFAULT_SECONDS = 10.0
+MOST_SECONDS = 366 * 86_400
 MOST_THREADS = 256
 REHEARSAL_SIZE = 30
 
@@ -56,11 +57,11 @@ def _clock_maker(time_limit: float | None, steps: int | None) -> Callable[[], Cl
     if steps is not None:
         if time_limit is not None:
             raise InputError("give a time limit or a number of steps, not both")
-        _require_whole("steps", steps, 1)
+        _require_whole("steps", steps, 1, 10**9)
         return lambda: Clock(None, steps)
     seconds = DEFAULT_SECONDS if time_limit is None else time_limit
-    if not isinstance(seconds, Real) or not 0 < float(seconds) < math.inf:
-        raise InputError(f"the time limit must be a number of seconds above 0 (found {seconds!r})")
+    if not isinstance(seconds, Real) or not 0 < float(seconds) <= MOST_SECONDS:
+        raise InputError(f"the time limit must be above 0 s and at most a year (found {seconds!r})")
     return lambda: Clock(float(seconds), None)
 
 

@@ -3,15 +3,29 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+)
 
 from rlgdm.errors import InputError, explain
 
 LARGEST = 1e15  # products of a few such numbers stay finite, even in single precision
 
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("Input should be a number")
+    return value
+
+
 Id = Annotated[str, StringConstraints(min_length=1)]
-Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
-Amount = Annotated[float, Field(ge=0, le=LARGEST)]
+Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST), BeforeValidator(_not_a_flag)]
+Amount = Annotated[float, Field(ge=0, le=LARGEST), BeforeValidator(_not_a_flag)]
 
 
 class Record(BaseModel):

@@ -85,6 +85,12 @@ def test_bad_input_gets_one_message_and_status_2(run, command, message):
     assert rlgdm.read("towns.json") == two_towns()
 
 
+def test_a_plan_is_not_written_over_another_problem(run):
+    two_towns(demand=2).write("other.json")
+    assert run("solve towns.json --steps 1 --out other.json")[0] == 2
+    assert rlgdm.read("other.json") == two_towns(demand=2)
+
+
 def test_bench_prints_each_gap_and_their_mean(run):
     two_towns().write("[b]old.json")
     Path("best-known.csv").write_text("instance,best_known\ntowns,40\n[b]old,44\nabsent,1\n")

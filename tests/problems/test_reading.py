@@ -128,6 +128,7 @@ def test_a_file_cut_short_anywhere_is_refused_or_still_whole(read, name):
         (VRP.replace("EUC_2D", "GEO"), "EDGE_WEIGHT_TYPE must be"),
         (VRP.replace("3 0 2", "2 0 2"), "node 2 comes twice"),
         (OWN.replace('"version": 1', '"version": 2'), "version 2 is newer"),
+        (OWN.replace('"demand": 1.0', '"demand": true'), "C1, demand: Input should be a number"),
         (OWN.replace('"C2"', '"C1"'), "two customers have the id C1"),
         (OWN.replace("opening_cost", "openingcost"), "depots D1, openingcost"),
         (OWN.replace('"x": 3.0', '"x": 3, "x": 4', 1), 'the key "x" comes twice in C1'),

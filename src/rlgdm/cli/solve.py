@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +14,7 @@ from rlgdm.api import Preset
 from rlgdm.engine.controllers import ControllerName
 from rlgdm.files.documents import require_output
 from rlgdm.problems import FAMILIES
+from rlgdm.problems.family import Problem
 
 from . import options
 from .display import load_kernels_aloud, money, print_costs, progress_bar
@@ -27,6 +28,12 @@ def _catching_ctrl_c() -> Iterator[threading.Event]:
         yield pressed
     finally:
         signal.signal(signal.SIGINT, previous)
+
+
+def _problem_in(path: Path) -> Problem | None:
+    with suppress(rlgdm.InputError):
+        return rlgdm.read(path)
+    return None
 
 
 def solve(
@@ -48,6 +55,8 @@ def solve(
     data = rlgdm.read(problem, file_format)
     for path in out or []:
         require_output(path, problem, *filter(None, [start]), *(model.glob("*") if model else []))
+        if _problem_in(path):
+            raise rlgdm.InputError(f"{path}: holds a problem; write the plan to another file")
     first = None if start is None else rlgdm.read_plan(start, data)
     weights = None if model is None else rlgdm.Model.load(model)
     load_kernels_aloud(data.kind, preset == Preset.PAPER)
@@ -104,14 +113,7 @@ def example(
     """Write a generated problem, which also shows the file format."""
     require_output(path)
     problem = rlgdm.example(kind, size, seed)
-    if path.exists() and not _holds(path, problem):
+    if path.exists() and path.stat().st_size and _problem_in(path) != problem:
         raise rlgdm.InputError(f"{path}: exists, and may be your own work; name a new file")
     problem.write(path)
     typer.echo(f"wrote {path}")
-
-
-def _holds(path: Path, problem: object) -> bool:
-    try:
-        return not path.stat().st_size or rlgdm.read(path) == problem
-    except rlgdm.InputError:
-        return False

@@ -10,6 +10,7 @@ from typing import Self
 SLICE_WORK = 1_200_000  # one kernel call; between calls, Python can stop the search
 FIRST_RATE = 3e8  # work a second, assumed until it is measured
 BURSTS = 120  # in a run that is long enough
+LONGEST_BURST = 0.25  # seconds, so that a long run can be stopped early to some purpose
 DECISION_RATIO = 12  # a burst lasts this many decisions for each thread, as they share the GIL
 
 
@@ -79,7 +80,8 @@ class Pace:
             run_work = rate * clock.seconds
             decision = self.deciding / (self._decisions + 1)  # the first is slow: discount it
             least = min(rate * decision * DECISION_RATIO * self._threads, run_work / 10)
-            work = int(max(run_work / BURSTS, least, min(self._natural, run_work / 10), 1))
+            usual = min(run_work / BURSTS, rate * LONGEST_BURST)
+            work = int(max(usual, least, min(self._natural, run_work / 10), 1))
         return Burst(clock, step, work, run_work, clock.progress(step))
 
     def record(self, burst: Burst, deciding: float, working: float) -> None:

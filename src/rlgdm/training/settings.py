@@ -1,35 +1,39 @@
 """Everything that decides a training run. It is saved beside the weights."""
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from rlgdm.model.weights import Sizes
-from rlgdm.records import Record
+from rlgdm.records import Amount, Record
+
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(Record):
     seed: NonNegativeInt = 0
     sizes: Sizes = Field(default_factory=Sizes)
-    learning_rate: float = 1e-3
+    learning_rate: PositiveFloat = 1e-3
 
     # Algorithm 1, for each level type
     lessons: PositiveInt = 1500  # solved instances
     pretrain_steps: NonNegativeInt = 3000
     lessons_per_step: PositiveInt = 4
     diffusion_steps: PositiveInt = 6
-    noise_range: tuple[float, float] = (0.05, 1.0)  # σ_min and σ_max
-    gain_thresholds: tuple[float, float] = (0.05, 0.1)
-    smoothness: float = 0.1  # μ
-    diffusion_weight: float = 0.1  # of Eq. 7, beside the recovery loss
+    noise_range: tuple[PositiveFloat, PositiveFloat] = (0.05, 1.0)  # σ_min and σ_max
+    gain_thresholds: tuple[Amount, Amount] = (0.05, 0.1)
+    smoothness: Amount = 0.1  # μ
+    diffusion_weight: Amount = 0.1  # of Eq. 7, beside the recovery loss
 
     # Algorithm 2
     episodes: NonNegativeInt = 500  # problems, each searched by the rule and by the learner
     updates_per_episode: PositiveInt = 40
     replay_capacity: PositiveInt = 10_000
     batch: PositiveInt = 64
-    discount: float = 0.99  # γ, for each hundredth of a run
+    discount: Share = 0.99  # γ, for each hundredth of a run
     return_steps: PositiveInt = 8
     target_period: PositiveInt = 200  # updates between copies to the target network
-    exploration: tuple[float, float] = (1.0, 0.1)  # ε, from the first episode to the last
-    penalty: float = 5.0  # λ
-    imitation: tuple[float, float] = (1.0, 0.3)  # the margin loss's weight, first and last
-    margin: float = 0.1
+    exploration: tuple[Share, Share] = (1.0, 0.1)  # ε, from the first episode to the last
+    penalty: Amount = 5.0  # λ
+    imitation: tuple[Amount, Amount] = (1.0, 0.3)  # the margin loss's weight, first and last
+    margin: Amount = 0.1

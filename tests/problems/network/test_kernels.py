@@ -6,7 +6,8 @@ from tiny import random_network
 
 import rlgdm
 from rlgdm.problems.network.annealer import Annealer
-from rlgdm.problems.network.instance import Instance, on_grid
+from rlgdm.problems.network.capacity import on_grid
+from rlgdm.problems.network.instance import Instance
 from rlgdm.problems.network.kernels.edits import CLOSE, INSERT, OPEN, SWAP, TWO_OPT, edit
 
 
@@ -121,3 +122,13 @@ def test_sums_on_the_grid_are_exact_and_a_full_load_fits():
         demand, capacity = on_grid((tenths / 10).tolist(), [tenths[:5].sum() / 10, None])
         assert demand[:5].sum() == demand[4::-1].sum() <= capacity[0] < demand[:5].sum() + 1e-9
         assert demand.sum() <= capacity[1]
+
+
+def test_a_far_outlier_does_not_set_the_scale_of_the_noise():
+    grid = [(x, y) for x in range(6) for y in range(6)]
+
+    def leg(far):
+        arrays = {"depots": [(0, 0)], "customers": [*grid, (far, 0)], "demand": 1}
+        return Instance(rlgdm.Network.from_arrays(**arrays, vehicle_capacity=5)).leg
+
+    assert leg(1e7) == pytest.approx(leg(6), rel=0.25)

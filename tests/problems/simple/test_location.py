@@ -88,3 +88,36 @@ def test_the_checker_names_each_broken_rule():
         "customer C1 gets 50% of its demand",
         "depot D1 serves 2, above its capacity of 1",
     ]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_flows_are_exact_for_decimal_data_on_a_plane(seed):
+    # Rounding leaves crumbs of a customer at a site, which later paths pass through.
+    generator = np.random.default_rng(seed)
+    demand = generator.integers(1, 200, 30) / 10
+    distance = np.abs(generator.uniform(0, 99, (30, 1, 2)) - generator.uniform(0, 99, (12, 2))).sum(
+        2
+    )
+    problem = FacilityLocation.from_arrays(
+        costs=distance * demand[:, None],
+        demand=demand,
+        opening_cost=0,
+        depot_capacity=round(demand.sum() / 11.5, 1),
+    )
+    market, sites = market_of(problem), np.ones(12, bool)
+    assert SiteSearch(market, ~sites, seat()).cost(sites) == pytest.approx(mip_cost(market, sites))
+
+
+def test_capacity_short_by_less_than_the_tolerance_is_enough():
+    problem = FacilityLocation.from_arrays(
+        costs=[[1, 2, 3]] * 4, demand=25, opening_cost=1, depot_capacity=33.3333333333
+    )
+    assert rlgdm.solve(problem, steps=1).cost == pytest.approx(3 + 4 * 2)
+
+
+def test_a_tiny_depot_beside_a_huge_one_is_not_overfilled():
+    problem = FacilityLocation.from_arrays(
+        costs=[[1, 9], [9, 1]], demand=[0.3, 1e7], opening_cost=1, depot_capacity=[0.1, None]
+    )
+    result = rlgdm.solve(problem, steps=1)
+    assert (result.status, result.cost) == ("optimal", pytest.approx(2 + 1 / 3 + 6 + 1))

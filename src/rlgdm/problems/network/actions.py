@@ -55,7 +55,7 @@ def proposal_action(instance: Instance, search: SiteSearch, tries: int, burst: B
 def _trial_work(instance: Instance, standings: Standings, burst: Burst) -> Ints:
     """Each trial of a set is twice as long as its last."""
     least, most, longest = burst.run_work * np.array(TRIAL_SHARES)
-    first = np.clip(TRIAL_DEPTH * instance.sweep_work, least, most)
+    first = np.clip(TRIAL_DEPTH * instance.sweep_work, min(least, burst.work), most)
     doubled = 2 * instance.sweep_work * np.array([each.depth for each in standings.candidates])
     return np.asarray(np.clip(doubled, first, longest) + 1, np.int64)
 

@@ -1,12 +1,13 @@
 """A network as arrays, made once and shared by all threads, and plans to and from arrays."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from rlgdm.arrays import Floats, Indices, Ints, Singles
+from rlgdm.problems.family import TOLERANCE
 
+from .capacity import holding_all, on_grid, usable
 from .data import Network, NetworkPlan
 from .kernels.layout import Echelon, Links, empty_links
 from .kernels.transport import Market
@@ -15,19 +16,17 @@ NEIGHBOURS = 48  # how far from its seed a ruin may reach
 BLOCK = 2**16  # matrix cells worked out at a time, to stay in the cache
 FEWEST_GROUPS = 96  # the estimate of a depot set treats close customers as one
 TYPICAL_MOVE = 450  # the work of one ruin and recreate
+OUTLIER = 8  # times the median
 CHEAP = 3.0  # annealing itself opens and closes a depot that costs less than this many legs
 
 
-def on_grid(demand: Sequence[float], capacity: Sequence[float | None]) -> tuple[Floats, Floats]:
-    """Demands rounded down and capacities up, by so little that only their sums notice.
-
-    Every sum is then exact, so loads do not drift, and an exactly full vehicle fits.
-    """
-    if not (total := math.fsum(demand)):
-        return np.ones(len(demand)), np.full(len(capacity), float(len(demand)))
-    grid = 2.0 ** max(math.frexp(total)[1] - 48, -1000)
-    limits = np.array([total if limit is None else min(limit, total) for limit in capacity])
-    return np.floor(np.array(demand) / grid) * grid, np.ceil(limits / grid) * grid
+def _typical_leg(costs: Singles, neighbours: Indices, round_trip: Floats) -> float:
+    """Between near customers. Outliers and forbidding costs must not sway it."""
+    near = np.take_along_axis(costs, neighbours[:, 1:6], 1).astype(float)
+    apart, away = near[near > 0], round_trip[round_trip > 0]
+    between = near.clip(max=OUTLIER * np.median(apart)).mean() if apart.size else 0
+    spacing = np.quantile(away, 0.1) / 2 / len(near) ** 0.5 if away.size else 0  # if they coincide
+    return float(max(between, spacing))
 
 
 def _leg_costs(network: Network) -> Singles:
@@ -76,14 +75,6 @@ def _groups(costs: Singles, count: int) -> Ints:
     return group
 
 
-def _usable(capacity: Floats, demand: Floats) -> Floats:
-    """A site with room for only k customers holds no more than the k largest."""
-    rising = np.sort(demand)
-    most = rising.cumsum().searchsorted(capacity, "right")
-    usable = np.minimum(capacity, np.r_[0, rising[::-1].cumsum()][most])
-    return usable if usable.sum() >= demand.sum() else capacity
-
-
 class Instance:
     def __init__(self, network: Network, start: NetworkPlan | None = None) -> None:
         self.network = network
@@ -92,6 +83,7 @@ class Instance:
         demand, capacity = on_grid(
             [customer.demand for customer in network.customers],
             [*(depot.capacity for depot in network.depots), network.vehicle.capacity],
+            slack=0.9 * TOLERANCE,
         )
         leaving = _leg_costs(network)
         arriving = leaving if network.distances is None else leaving.T.copy()
@@ -102,14 +94,13 @@ class Instance:
             _neighbours(leaving[:customers, :customers]),
             self.round_trips.min(0).astype(float),
             demand,
-            capacity[:-1],
+            holding_all(capacity[:-1], demand),
             np.array([depot.opening_cost for depot in network.depots], float),
             float(capacity[-1]),
             float(network.vehicle.fixed_cost),
         )
-        near = np.take_along_axis(leaving[:customers], echelon.neighbours[:, 1:6], 1)
-        spacing = echelon.round_trip.mean() / 4 / customers**0.5  # for customers that coincide
-        self.leg = float(max(near.sum() / max(near.size, 1), spacing) or echelon.vehicle_cost or 1)
+        leg = _typical_leg(leaving[:customers], echelon.neighbours, echelon.round_trip)
+        self.leg = leg or echelon.vehicle_cost or 1.0
         self.unit_demand = float(demand.mean())
         self.cheap = (echelon.opening_cost <= CHEAP * self.leg) | (len(network.depots) == 1)
         self.market = self._market()
@@ -124,7 +115,7 @@ class Instance:
         cost = np.array([np.bincount(group, trips * shares) for trips in self.round_trips], float)
         demand = np.bincount(group, echelon.demand).astype(float)
         return Market(
-            cost, demand, _usable(echelon.site_capacity, echelon.demand), echelon.opening_cost
+            cost, demand, usable(echelon.site_capacity, echelon.demand), echelon.opening_cost
         )
 
     def link(self, routes: Sequence[tuple[int, Sequence[int]]]) -> Links:

@@ -23,6 +23,7 @@ from .sites import SiteSearch
 
 BURST_DEPTH = 60
 LINE_DEPTH = 5_000  # past this, several lines do better than one longer one
+LINE_GROWTH = 0.1  # but a line may take this share of the work so far
 LINE_BURSTS = 4  # at least
 
 # Positions in a line, from 0 to 1.
@@ -130,7 +131,8 @@ class NetworkState:
         chosen = close[self.seat.index % min(len(close), self.seat.threads // 2 + 1)]
         work = burst.run_work * burst.progress
         depth = work / self.instance.sweep_work
-        lines = max(min(math.ceil(depth / LINE_DEPTH), int(work / burst.work / LINE_BURSTS)), 1)
+        longest = max(LINE_DEPTH, LINE_GROWTH * (burst.run_work - work) / self.instance.sweep_work)
+        lines = max(min(math.ceil(depth / longest), int(work / burst.work / LINE_BURSTS)), 1)
         self._line = Line(
             chosen.sites, burst.progress, burst.progress * (1 - 1 / lines), depth / lines
         )

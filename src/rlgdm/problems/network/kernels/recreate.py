@@ -132,7 +132,7 @@ def _place(
         alone, site = _cheapest_site(echelon, routes, customer, sites)
     if penalised_cost(routes) + min(least, alone) > limit:
         return False
-    if alone < least:
+    if alone < least or node == customer:
         node = new_route(echelon, routes, site)
         push(routes.options, routes, OPTIONS, node)
     insert(echelon, routes, customer, node)

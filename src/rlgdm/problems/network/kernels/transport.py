@@ -129,13 +129,16 @@ def _push(flows: Flows, origin: int, end: int) -> float:
     amount, site = min(-flows.room[origin], flows.room[end]), end
     while site != origin:
         source = flows.source[site]
-        amount = min(amount, flows.amount[source, flows.step_customer[source, site]])
+        customer = flows.step_customer[source, site]
+        # A customer that only passes through a site is not limited by what the site has of it.
+        if source == origin or flows.step_customer[flows.source[source], source] != customer:
+            amount = min(amount, flows.amount[source, customer])
         site = source
     cost, site = 0.0, end
     while site != origin:
         source = flows.source[site]
         customer = flows.step_customer[source, site]
-        flows.stale[site] |= flows.amount[site, customer] == 0
+        flows.stale[site] |= flows.amount[site, customer] <= 0
         flows.amount[site, customer] += amount
         flows.amount[source, customer] -= amount
         flows.stale[source] |= flows.amount[source, customer] == 0

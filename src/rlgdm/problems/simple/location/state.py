@@ -8,7 +8,8 @@ import numpy as np
 from rlgdm.engine.clock import Burst
 from rlgdm.engine.state import Action, Observation, Offer, Score, Seat
 from rlgdm.model.graph import Kind, Traits
-from rlgdm.problems.network.instance import on_grid
+from rlgdm.problems.family import exceeds
+from rlgdm.problems.network.capacity import holding_all, on_grid
 from rlgdm.problems.network.kernels.transport import Market
 from rlgdm.problems.network.sites import SiteSearch
 
@@ -27,7 +28,7 @@ def market_of(problem: FacilityLocation) -> Market:
     )
     cost = np.array([customer.costs for customer in problem.customers], float).T.copy()
     opening_cost = np.array([depot.opening_cost for depot in problem.depots], float)
-    return Market(cost, demand, capacity, opening_cost)
+    return Market(cost, demand, holding_all(capacity, demand), opening_cost)
 
 
 class LocationState:
@@ -108,6 +109,13 @@ class LocationState:
         amounts, idle = self._search.amounts(self.offer().plan), np.flatnonzero(market.demand == 0)
         amounts[self._search.flows.home[idle], idle] = 1  # a customer with no demand is served too
         shares = (amounts / amounts.sum(0)).T
+        # The grid's rounding can show in a depot far smaller than the rest, but not in the largest.
+        loads = np.array([customer.demand for customer in problem.customers]) @ shares
+        for site, depot in enumerate(problem.depots):
+            if exceeds(loads[site], depot.capacity):
+                moved = shares[:, site] * (1 - depot.capacity / loads[site])
+                shares[:, site] -= moved
+                shares[:, loads.argmax()] = np.minimum(shares[:, loads.argmax()] + moved, 1)
         assignments = [
             {
                 "customer": problem.customers[c].id,
