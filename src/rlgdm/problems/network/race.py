@@ -18,6 +18,7 @@ from .instance import Instance
 
 CONTENDERS = 48  # untried sets beyond these, by estimate, are left out
 FAIR_CHANCE = 0.7  # in standard deviations: about one in four
+LEAST_ERROR = 1.5  # of a depot's estimate, in legs; it matters only in tiny networks
 
 # All as shares of the cost of the routes, set by eye from the scatter of trials.
 SITE_ERROR = 0.1  # of one depot's estimate, over √(routes × depots)
@@ -76,6 +77,7 @@ class Standings(NamedTuple):
 class Race:
     def __init__(self, instance: Instance) -> None:
         self._echelon, self._customers = instance.echelon, instance.customers
+        self._leg = instance.leg
         self._candidates: dict[bytes, Candidate] = {}
         self._trials: list[Trial] = []
         self._standings: Standings | None = None
@@ -149,7 +151,7 @@ class Race:
         travel -= travel[0]
         depots = sites[0].sum()
         routes = max(echelon.demand.sum() / echelon.vehicle_capacity, depots)
-        error = SITE_ERROR**2 / (routes * depots)
+        error = SITE_ERROR**2 / (routes * depots) + (LEAST_ERROR * self._leg / route_cost) ** 2
         covariance = error * (sites @ sites.T / 2 + np.eye(len(sites)))
         covariance += SLOPE_ERROR**2 * np.outer(travel, travel)
         if not self._trials:

@@ -68,6 +68,13 @@ class SiteSearch:
                     self.market, self.flows, self._walk, temperature, size, self._rng
                 )
 
+    def widen(self) -> None:
+        """Cost the sets one site away from the best, which a cool chain may never have tried."""
+        best, _ = self.shortlist()[0]
+        likely = np.argsort(-self.prior)
+        for site in likely[~self._walk.fixed[likely]][:SHORTLIST]:
+            self.cost(best ^ (np.arange(len(best)) == site), float(self._walk.best_costs.max()))
+
     def shortlist(self) -> list[tuple[Flags, float]]:
         """The best sets costed so far, from the cheapest."""
         sets, costs = self._walk.best_sets.copy(), self._walk.best_costs

@@ -106,6 +106,7 @@ class NetworkState:
     def _propose(self, work: int, burst: Burst) -> None:
         before = self._standings().candidates[0].estimate
         self._search.chain(self._search.drawn(), burst, work)
+        self._search.widen()
         shortlist = self._search.shortlist()
         for sites, estimate in shortlist:
             self._enter(sites, estimate)
