@@ -91,9 +91,16 @@ def test_a_plan_is_not_written_over_another_problem(run):
     assert rlgdm.read("other.json") == two_towns(demand=2)
 
 
-def test_bench_prints_each_gap_and_their_mean(run):
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "instance,best_known\ntowns,40\n[b]old,44\nabsent,1\n",
+        "Records\n\nBest known;Instance\n40.0;towns\n;\n44; [b]old\n",
+    ],
+)
+def test_bench_prints_each_gap_and_their_mean(run, listing):
     two_towns().write("[b]old.json")
-    Path("best-known.csv").write_text("instance,best_known\ntowns,40\n[b]old,44\nabsent,1\n")
+    Path("best-known.csv").write_text(listing)
     status, out, _ = run("bench . --steps 10 --seeds 2")
     rows = [line.split() for line in out.splitlines()[1:]]
     assert status == 0

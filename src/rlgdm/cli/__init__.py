@@ -1,5 +1,7 @@
 """The command line. Exit status: 0 a feasible plan, 1 none, 2 bad input."""
 
+import atexit
+import gc
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -31,6 +33,9 @@ def _options(
 
 
 def main() -> None:
+    # Otherwise the collector spends a fifth of the start-up and exit on Numba's many objects.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except InputError as error:

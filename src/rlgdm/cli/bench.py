@@ -1,6 +1,9 @@
 """The command `bench`: a folder of instances against its best-known values."""
 
 import csv
+import re
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any
@@ -18,7 +21,23 @@ from . import options
 from .display import load_kernels_aloud, money, progress_bar
 
 LIST_FILE = "best-known.csv"
+HEADER_WITHIN = 20  # lines, so that a title may stand above it
 NOT_PROBLEMS = {".csv", ".md", ".sol"}
+
+
+def _listed(lines: list[str]) -> Iterator[tuple[int, str, str]]:
+    """Each row's line, instance and value, from the header down."""
+    for top, delimiter in product(range(min(len(lines), HEADER_WITHIN)), ",;\t|"):
+        rows = csv.reader(lines[top:], delimiter=delimiter)
+        header = [re.sub(r"[ -]", "_", cell.strip().lower()) for cell in next(rows)]
+        if {"instance", "best_known"} <= set(header):
+            for cells in filter(lambda cells: "".join(cells).strip(), rows):
+                if len(cells) != len(header):
+                    raise InputError(f"line {top + rows.line_num}: expected {len(header)} values")
+                row = dict(zip(header, map(str.strip, cells), strict=True))
+                yield top + rows.line_num, row["instance"], row["best_known"]
+            return
+    raise InputError("no line names the columns instance and best_known")
 
 
 def best_known(folder: Path) -> dict[str, float]:
@@ -26,23 +45,12 @@ def best_known(folder: Path) -> dict[str, float]:
     path = folder / LIST_FILE
     if not path.exists() and (folder.resolve().parent / LIST_FILE).exists():
         path = folder.resolve().parent / LIST_FILE
+    values: dict[str, float] = {}
     with naming(path):
-        rows = [
-            (line, [cell.strip() for cell in row])
-            for line, row in enumerate(csv.reader(read_text(path).splitlines()), start=1)
-            if "".join(row).strip()
-        ]
-        header = [cell.lower() for cell in rows[0][1]] if rows else []
-        if not {"instance", "best_known"} <= set(header):
-            raise InputError("the first line must name the columns instance,best_known")
-        values: dict[str, float] = {}
-        for line, cells in rows[1:]:
-            if len(cells) != len(header):
-                raise InputError(f"line {line}: expected {len(header)} values, with commas between")
-            row = dict(zip(header, cells, strict=True))
-            value = number(row["best_known"], line, "best_known")
-            if value <= 0 or values.setdefault(row["instance"], value) != value:
-                raise InputError(f"line {line}: {row['instance']} needs one value, above 0")
+        for line, name, word in _listed(read_text(path).splitlines()):
+            value = number(word, line, "best_known")
+            if value <= 0 or values.setdefault(name, value) != value:
+                raise InputError(f"line {line}: {name} needs one value, above 0")
     return values
 
 

@@ -5,11 +5,18 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from pydantic import PositiveInt
+
 from rlgdm.errors import InputError
+from rlgdm.records import Record
 
 from .disk import require_writable, write_atomically
 
 VERSION = 1  # of problems and plans
+
+
+class _Stamp(Record):
+    version: PositiveInt
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -33,9 +40,7 @@ def parse_json(text: str) -> dict[str, Any]:
 def parse_document(text: str, newest: int = VERSION) -> dict[str, Any]:
     """The document without its version. One typed by hand may leave that out: it is then 1."""
     document = parse_json(text)
-    version = document.pop("version", 1)
-    if type(version) is not int or version < 1:
-        raise InputError(f"version must be a whole number from 1 (found {version!r})")
+    version = _Stamp.from_dict({"version": document.pop("version", 1)}).version
     if version > newest:
         raise InputError(f"format version {version} is newer than {newest}; upgrade rlgdm")
     return document

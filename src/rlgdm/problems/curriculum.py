@@ -1,7 +1,5 @@
 """The generated problems that the shipped model learns from."""
 
-import math
-
 import numpy as np
 
 from rlgdm.engine.clock import Burst
@@ -15,7 +13,7 @@ from . import FAMILIES
 from .family import Problem
 from .network.annealer import Annealer
 from .network.data import Depot, Network
-from .network.generate import Shape, generate
+from .network.generate import Shape, between, generate
 from .network.graphs import RoutingGraphs
 from .network.instance import Instance
 from .network.sites import SiteSearch
@@ -23,12 +21,8 @@ from .simple.location import generate as locations
 from .simple.location.state import market_of
 
 
-def _between(generator: np.random.Generator, low: float, high: float) -> float:
-    return math.exp(generator.uniform(math.log(low), math.log(high)))
-
-
 def _shape(generator: np.random.Generator, fewest: int, most: int) -> Shape:
-    return Shape.random(round(_between(generator, fewest, most)), generator)
+    return Shape.random(round(between(generator, fewest, most)), generator)
 
 
 def _single_depot(network: Network) -> Network:
@@ -81,7 +75,7 @@ def episode(generator: np.random.Generator) -> Episode:
     start = FAMILIES[problem.kind].prepare(problem, None, elementary)
     if elementary:
         return Episode(start, steps=120)
-    return Episode(start, seconds=_between(generator, 0.15, 1.6))
+    return Episode(start, seconds=between(generator, 0.15, 1.6))
 
 
 CURRICULUM = Curriculum(

@@ -14,6 +14,11 @@ from .data import MOST_CUSTOMERS, Network
 SIDE = 100.0  # of the square that everything lies in
 
 
+def between(generator: np.random.Generator, low: float, high: float) -> float:
+    """Uniform in its logarithm."""
+    return math.exp(generator.uniform(math.log(low), math.log(high)))
+
+
 @dataclass(frozen=True)
 class Shape:
     customers: int
@@ -29,22 +34,19 @@ class Shape:
 
     @classmethod
     def random(cls, customers: int, generator: np.random.Generator) -> Self:
-        def between(low: float, high: float) -> float:
-            return math.exp(generator.uniform(math.log(low), math.log(high)))
-
-        depots = round(between(5, 30))
+        depots = round(between(generator, 5, 30))
         return cls(
             customers,
             depots,
-            towns=round(between(1, 12)),
+            towns=round(between(generator, 1, 12)),
             rural=generator.choice([0, 0.2, 0.5, 1]),
-            stops=between(4, 20),
+            stops=between(generator, 4, 20),
             demands=[(11, 20), (1, 20), (1, 100)][generator.integers(3)],
             needed=0.2
             if generator.random() < 0.25
-            else between(1.5, min(depots, customers / 5) * 0.6),
+            else between(generator, 1.5, min(depots, customers / 5) * 0.6),
             capacity_spread=generator.choice([0, 0.15, 0.8]),
-            rent=between(0.02, 3),
+            rent=between(generator, 0.02, 3),
             vehicle_cost=generator.choice([0, 10, 20]),
         )
 

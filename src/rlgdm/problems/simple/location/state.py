@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rlgdm.arrays import Floats
 from rlgdm.engine.clock import Burst
 from rlgdm.engine.state import Action, Observation, Offer, Score, Seat
 from rlgdm.model.graph import Kind, Traits
@@ -104,7 +105,8 @@ class LocationState:
         for offer in offers:
             self._search.cost(offer.plan)
 
-    def repair(self) -> LocationPlan:
+    def _shares(self) -> Floats:
+        """Of each customer (rows) at each depot, in the best plan."""
         market, problem = self._search.market, self._problem
         amounts, idle = self._search.amounts(self.offer().plan), np.flatnonzero(market.demand == 0)
         amounts[self._search.flows.home[idle], idle] = 1  # a customer with no demand is served too
@@ -116,12 +118,12 @@ class LocationState:
                 moved = shares[:, site] * (1 - depot.capacity / loads[site])
                 shares[:, site] -= moved
                 shares[:, loads.argmax()] = np.minimum(shares[:, loads.argmax()] + moved, 1)
+        return np.asarray(shares)
+
+    def repair(self) -> LocationPlan:
+        customers, depots, shares = self._problem.customers, self._problem.depots, self._shares()
         assignments = [
-            {
-                "customer": problem.customers[c].id,
-                "depot": problem.depots[d].id,
-                "share": shares[c, d],
-            }
-            for c, d in zip(*shares.nonzero(), strict=True)
+            {"customer": customers[row].id, "depot": depots[site].id, "share": shares[row, site]}
+            for row, site in zip(*shares.nonzero(), strict=True)
         ]
         return LocationPlan.from_dict({"assignments": assignments})
