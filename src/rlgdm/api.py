@@ -117,7 +117,9 @@ def solve(
     if not isinstance(model, Model):
         model = shipped_model() if model is None else Model.load(model)
     first = None if start is None else _plan_from(start, problem)
-    plans = [] if first is None else [(first, family.check(problem, first))]
+    plans = []  # each with its verdict
+    if first is not None and (verdict := family.check(problem, first)).feasible:
+        plans.append((first, verdict))
     kind, source = problem.kind, problem._source
 
     if reasons := family.obstacles(problem):
@@ -131,7 +133,6 @@ def solve(
     outcome = search(starter, CONTROLLERS[controller], model, clock, threads, seed, callback)
 
     # The checker has the last word, so a feasible start never comes back worse.
-    plans = [each for each in plans if each[1].feasible]
     plans.append((outcome.plan, family.check(problem, outcome.plan)))
     plan, verdict = min(plans, key=lambda each: (not each[1].feasible, each[1].cost))
     found = Status.OPTIMAL if outcome.proven else Status.FEASIBLE

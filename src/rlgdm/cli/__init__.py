@@ -33,7 +33,7 @@ def _options(
 
 
 def main() -> None:
-    # Otherwise the collector spends a fifth of the start-up and exit on Numba's many objects.
+    # Otherwise the collector slows start-up and exit by walking Numba's many objects.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:

@@ -166,6 +166,5 @@ class Race:
         # The 1 is for the error that all sets share: the estimate leaves out travel between stops.
         joint = covariance[np.ix_(tried, tried)] + 1 + np.outer(high, high) + np.diag(noise + 1e-10)
         weights = np.linalg.solve(joint, covariance[tried]).T
-        return mean + weights @ (surprise - surprise.mean()), covariance - weights @ covariance[
-            tried
-        ]
+        shift = weights @ (surprise - surprise.mean())
+        return mean + shift, covariance - weights @ covariance[tried]

@@ -26,7 +26,7 @@ class SiteSearch:
         # With every site open, the graph says nothing of the answer: it is the noisiest.
         blank = self.graphs.graph(np.ones_like(fixed))
         self.prior = seat.model.prior(LevelType.LOCATION, blank)[: len(fixed)]
-        # About 25 ms for 30 sites, which is enough for most chains to find the best set.
+        # In proportion to the swaps of two sites, and to the customers that each must cost.
         self.chain_work = int(100 * len(market.demand) * min(int((~fixed).sum()) + 2, 60) ** 2)
 
     def cost(self, sites: Flags, limit: float = math.inf) -> float:

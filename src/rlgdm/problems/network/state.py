@@ -22,7 +22,7 @@ from .runs import Line, outcome, run_trial, temperature
 from .sites import SiteSearch
 
 BURST_DEPTH = 60
-LINE_DEPTH = 5_000  # past this, several lines do better than one longer one
+LINE_DEPTH = 5_000  # past this, several lines did no worse than one longer one
 LINE_GROWTH = 0.1  # but a line may take this share of the work so far
 LINE_BURSTS = 4  # at least
 

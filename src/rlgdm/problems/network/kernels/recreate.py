@@ -13,10 +13,12 @@ from .rules import detour, route_charges, site_charges
 
 # Chosen by random search; quality is flat within a factor of two of each.
 NEAR = 10  # a customer is offered the routes of this many neighbours
-EVERY_ROUTE = 0.08  # the share of moves that offer all routes: one may pass by without stopping
-MANY_ROUTES = 40  # past this many, that share falls in proportion
 BLINK = 0.02  # the share of customers that take their second-best position
 FORCE = 0.015  # the share of moves that begin with a new route
+
+# Set by judgement, not tuned.
+EVERY_ROUTE = 0.08  # the share of moves that offer all routes: one may pass by without stopping
+MANY_ROUTES = 40  # past this many, that share falls in proportion
 
 INSERTION_WORK = 30
 
