@@ -4,12 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from tiny import untrained
+from toy import GRAPH
 
 import rlgdm
 from rlgdm import InputError, Model
 from rlgdm.model.graph import LevelType
 from rlgdm.model.model import shipped_model
-from rlgdm.model.weights import paper_sizes
+from rlgdm.model.weights import Sizes, paper_sizes
 from rlgdm.problems.curriculum import location_lesson
 
 
@@ -19,6 +20,22 @@ def test_a_model_of_the_papers_sizes_survives_its_folder_and_solves(tmp_path):
     loaded = Model.load(tmp_path)
     assert all((loaded.weights[name] == weight).all() for name, weight in model.weights.items())
     assert rlgdm.solve(rlgdm.example("network", 20), steps=3, model=tmp_path).feasible
+
+
+def test_a_stored_model_of_the_two_first_levels_opens_and_names_a_level_that_it_lacks(tmp_path):
+    levels = [LevelType.LOCATION, LevelType.ROUTING]
+    Model.untrained(Sizes(), np.random.default_rng(0), levels).save(tmp_path)
+    model = Model.load(tmp_path)
+    assert model.levels == levels
+    assert rlgdm.solve(rlgdm.example("network", 20), steps=3, model=model).feasible
+    with pytest.raises(InputError, match=r"no colouring level.*rlgdm train FOLDER --base"):
+        model.embed(LevelType.COLOURING, GRAPH)
+
+
+def drop_a_weight(folder):
+    model = untrained()
+    del model.weights["colouring.q.part"]
+    model.save(folder)
 
 
 def edit_settings(folder, **changes):
@@ -40,6 +57,7 @@ def spoil_a_weight(folder):
         (lambda folder: edit_settings(folder, sizes={"node_width": 8}), "does not fit"),
         (lambda folder: edit_settings(folder, sizes={"layers": 1}), "does not fit"),
         (lambda folder: edit_settings(folder, version=99), "version 99 is newer"),
+        (drop_a_weight, "colouring.q.part has shape None"),
         (spoil_a_weight, "routing.q.part must hold finite"),
     ],
 )

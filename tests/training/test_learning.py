@@ -34,7 +34,7 @@ def pretrained(tmp_path_factory):
     return train(CURRICULUM, tmp_path_factory.mktemp("model"), settings)
 
 
-@pytest.mark.parametrize("level", LevelType)
+@pytest.mark.parametrize("level", CURRICULUM.teachers)
 def test_an_encoder_learns_to_recover_held_out_solutions_without_collapsing(pretrained, level):
     lessons = [CURRICULUM.teachers[level](np.random.default_rng(seed), 3) for seed in range(8)]
 

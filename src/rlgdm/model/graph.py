@@ -17,6 +17,8 @@ class LevelType(StrEnum):
 
     LOCATION = "location"
     ROUTING = "routing"
+    COLOURING = "colouring"
+    ASSIGNMENT = "assignment"
 
 
 class Graph(NamedTuple):

@@ -1,7 +1,7 @@
 """A trained model: its folder on disk, and inference in NumPy."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -24,15 +24,28 @@ VERSION = 1
 WEIGHTS_FILE, SETTINGS_FILE = "weights.safetensors", "settings.json"
 
 
+def _levels_in(weights: Iterable[str]) -> list[LevelType]:
+    prefixes = {name.partition(".")[0] for name in weights}
+    return [level for level in LevelType if level in prefixes]
+
+
 @dataclass(frozen=True)
 class Model:
+    """Holds any set of whole level types, so that a model outlives the arrival of new ones."""
+
     sizes: Sizes
     weights: dict[str, Singles]
     training: dict[str, Any] = field(default_factory=dict)  # the settings and seed that made it
 
     @classmethod
-    def untrained(cls, sizes: Sizes, generator: np.random.Generator) -> Self:
-        return cls(sizes, initial_weights(sizes, generator))
+    def untrained(
+        cls, sizes: Sizes, generator: np.random.Generator, levels: Iterable[LevelType] = LevelType
+    ) -> Self:
+        return cls(sizes, initial_weights(sizes, generator, levels))
+
+    @property
+    def levels(self) -> list[LevelType]:
+        return _levels_in(self.weights)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -45,7 +58,7 @@ class Model:
                 weights = load(read_bytes(weights_path))
             except (SafetensorError, KeyError) as error:
                 raise InputError(f"not a safetensors file that can be read ({error})") from None
-            wanted = shapes(sizes)
+            wanted = shapes(sizes, _levels_in(weights) or LevelType)
             for name in wanted | weights:
                 found = weights[name].shape if name in weights else None
                 if found != wanted.get(name):
@@ -62,6 +75,11 @@ class Model:
         write_atomically(Path(folder, SETTINGS_FILE), json.dumps(settings, indent=2) + "\n")
 
     def embed(self, level: LevelType, graph: Graph) -> Singles:
+        if f"{level}.q.importance" not in self.weights:
+            raise InputError(
+                f"the model has no {level} level; train one with "
+                "`rlgdm train FOLDER --base MODEL`, or use the controller `rule`"
+            )
         embeddings: Singles = encode(self.weights, level, graph, self.sizes.layers)
         return embeddings
 

@@ -1,5 +1,7 @@
 """The names and shapes of a model's weights, and their values before training."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from pydantic import Field, PositiveInt
 
@@ -26,7 +28,7 @@ def _linear(name: str, inputs: int, outputs: int) -> Shapes:
     return {f"{name}.weight": (inputs, outputs), f"{name}.bias": (outputs,)}
 
 
-def shapes(sizes: Sizes) -> Shapes:
+def shapes(sizes: Sizes, levels: Iterable[LevelType]) -> Shapes:
     width, edge, (first, second) = sizes.node_width, sizes.edge_width, sizes.q_widths
     level = _linear("encoder.nodes", NODE_FEATURES, width)
     level |= _linear("encoder.edges", EDGE_FEATURES, edge)
@@ -41,13 +43,15 @@ def shapes(sizes: Sizes) -> Shapes:
     level |= {"q.part": (width, first), "q.touched": (width, first)}
     level |= _linear("q.action", ACTION_FEATURES, first)
     level |= _linear("q.hidden", first, second) | _linear("q.value", second, 1)
-    return {f"{kind}.{name}": shape for kind in LevelType for name, shape in level.items()}
+    return {f"{kind}.{name}": shape for kind in levels for name, shape in level.items()}
 
 
-def initial_weights(sizes: Sizes, generator: np.random.Generator) -> dict[str, Singles]:
+def initial_weights(
+    sizes: Sizes, generator: np.random.Generator, levels: Iterable[LevelType]
+) -> dict[str, Singles]:
     """Biases and adapters start at zero, and ς uniform."""
     weights = {}
-    for name, shape in shapes(sizes).items():
+    for name, shape in shapes(sizes, levels).items():
         spread = 0.0 if len(shape) == 1 or name.endswith("adapter") else shape[0] ** -0.5
         if name.endswith(("q.part", "q.touched", "q.value.weight")):
             spread /= 10  # or the many embedding inputs drown the few estimates at first

@@ -33,7 +33,9 @@ def _single_depot(network: Network) -> Network:
 def location_lesson(generator: np.random.Generator, steps: int) -> Lesson:
     """Noise flips sites, and ends with all of them open."""
     market = market_of(locations.generate(_shape(generator, 40, 100), generator))
-    seat = Seat(0, 1, generator, Model.untrained(Sizes(), generator))
+    # Only these levels, so that a new level type does not change what is drawn afterwards.
+    model = Model.untrained(Sizes(), generator, [LevelType.LOCATION, LevelType.ROUTING])
+    seat = Seat(0, 1, generator, model)
     search = SiteSearch(market, np.zeros(len(market.capacity), np.bool_), seat)
     for _ in range(2):
         search.chain(search.drawn(), Burst.untimed(), search.chain_work)
