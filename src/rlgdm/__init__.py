@@ -7,13 +7,19 @@ from .errors import InputError
 from .model.model import Model
 from .problems.network.data import Customer, Depot, Network, NetworkPlan, Route, Vehicle
 from .problems.reading import read, read_plan
+from .problems.simple.assignment.data import AssignmentPlan, LinearAssignment
+from .problems.simple.colouring.data import Colouring, ColouringPlan
 from .problems.simple.location.data import FacilityLocation, LocationPlan
 
 __all__ = [
+    "AssignmentPlan",
+    "Colouring",
+    "ColouringPlan",
     "Customer",
     "Depot",
     "FacilityLocation",
     "InputError",
+    "LinearAssignment",
     "LocationPlan",
     "Model",
     "Network",

@@ -32,12 +32,31 @@ def filled_lines(text: str) -> list[tuple[int, list[str]]]:
     return [(line, words) for line, words in lines if words]
 
 
+def opening_widths(text: str) -> tuple[int, int]:
+    """The number of words on each of the first two lines that have any."""
+    lines = (words for line in text.splitlines() if (words := line.split()))
+    return len(next(lines, [])), len(next(lines, []))
+
+
+def is_square(text: str) -> bool:
+    """Whether the text is a size and its square of words, and not a cut file of two counts."""
+    head = text.split(maxsplit=1)
+    if not head or not is_number(head[0]):
+        return False
+    size, words = float(head[0]), len(text.split())
+    if size < 1 or words != 1 + size * size:
+        return False
+    first, second = opening_widths(text)
+    return len(filled_lines(text)) == words if first == second == 1 else first != 2
+
+
 def opens_like(text: str, first_line: int, length: Callable[[float, float], float]) -> bool:
     """Whether the text starts with two counts, laid out as a format's or giving its length."""
     words = text.split()
     if not words or not all(map(is_number, words[:2])):
         return False
-    if len(text.lstrip().splitlines()[0].split()) == first_line:
+    first, second = opening_widths(text)
+    if first == first_line and (first > 1 or second <= 1) and not is_square(text):
         return True
     return len(words) > 2 and len(words) == length(float(words[0]), float(words[1]))
 

@@ -2,8 +2,9 @@
 
 from . import network
 from .family import AnyFamily
-from .simple import location
+from .simple import assignment, colouring, location
 
 FAMILIES: dict[str, AnyFamily] = {
-    family.problem.kind: family for family in (network.FAMILY, location.FAMILY)
+    family.problem.kind: family
+    for family in (network.FAMILY, location.FAMILY, colouring.FAMILY, assignment.FAMILY)
 }

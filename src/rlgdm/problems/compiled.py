@@ -19,7 +19,7 @@ Rng = NDArray[np.uint64]
 # Without Numba's runtime a kernel cannot allocate, but passing tuples of arrays costs nothing.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
-_SOURCES = [Path(__file__), *sorted(Path(__file__).parent.glob("*/kernels/*.py"))]
+_SOURCES = [Path(__file__), *sorted(Path(__file__).parent.glob("**/kernels/*.py"))]
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()
 
 

@@ -1,0 +1,1 @@
+"""Numba functions for colouring, over named tuples of arrays."""
