@@ -9,16 +9,19 @@ from toy import Countdown
 from rlgdm import InputError, Model
 from rlgdm.engine.clock import Clock
 from rlgdm.engine.controllers import CONTROLLERS
-from rlgdm.engine.curriculum import Curriculum, Episode
+from rlgdm.engine.curriculum import Course, Episode
 from rlgdm.engine.search import search
 from rlgdm.model.forward import recover_edges
 from rlgdm.model.graph import LevelType
+from rlgdm.model.weights import Sizes
 from rlgdm.problems.curriculum import CURRICULUM
 from rlgdm.training import checkpoint
 from rlgdm.training.settings import Settings
 from rlgdm.training.train import train
 
-TOY = Curriculum({}, lambda generator: Episode(Countdown, steps=20))
+TOY = [Course("controller", {}, lambda generator: Episode(Countdown, steps=20))]
+NETWORK, ROSTER = CURRICULUM[:2]
+TEACHERS = {level: each for course in CURRICULUM for level, each in course.teachers.items()}
 
 
 def ranking_skill(odds, chosen):
@@ -34,9 +37,9 @@ def pretrained(tmp_path_factory):
     return train(CURRICULUM, tmp_path_factory.mktemp("model"), settings)
 
 
-@pytest.mark.parametrize("level", CURRICULUM.teachers)
+@pytest.mark.parametrize("level", LevelType)
 def test_an_encoder_learns_to_recover_held_out_solutions_without_collapsing(pretrained, level):
-    lessons = [CURRICULUM.teachers[level](np.random.default_rng(seed), 3) for seed in range(8)]
+    lessons = [TEACHERS[level](np.random.default_rng(seed), 3) for seed in range(8)]
 
     def skill(model):
         nodes, edges = [], []
@@ -69,7 +72,7 @@ def test_q_learning_alone_beats_random_on_a_toy_problem(tmp_path):
 
 def test_the_controller_leaves_the_encoders_frozen_and_moves_the_level_weights(tmp_path):
     model = train(
-        CURRICULUM, tmp_path, Settings(pretrain_steps=0, episodes=2, updates_per_episode=9)
+        [NETWORK], tmp_path, Settings(pretrain_steps=0, episodes=2, updates_per_episode=9)
     )
     moved = {
         name
@@ -96,7 +99,7 @@ def test_a_killed_run_resumes_to_the_same_weights_and_curves(tmp_path, monkeypat
     monkeypatch.setattr(checkpoint, "SAVE_SECONDS", 0)
     monkeypatch.setattr("rlgdm.training.train.LOG_STEPS", 2)
     settings = Settings(lessons=2, pretrain_steps=6, diffusion_steps=1, episodes=0)
-    course = CURRICULUM._replace(teachers={LevelType.LOCATION: CURRICULUM.teachers["location"]})
+    course = [NETWORK._replace(teachers={LevelType.LOCATION: TEACHERS["location"]})]
     whole = train(course, tmp_path / "whole", settings)
     with pytest.raises(KilledError):
         train(course, tmp_path / "cut", settings, kill_at(("location encoder", 5)))
@@ -118,6 +121,38 @@ def test_the_controllers_training_resumes_too(tmp_path, monkeypatch):
         train(TOY, tmp_path, settings, kill_at(("controller", 11)))
     train(TOY, tmp_path, settings, lambda stage, done, total: seen.append(done))
     assert seen == [11, 12]
+
+
+def base_of(levels, seed=5):
+    model = Model.untrained(Sizes(node_width=8), np.random.default_rng(seed), levels)
+    return Model(model.sizes, model.weights, {"seed": seed})
+
+
+@pytest.mark.parametrize("extra", [[], [LevelType.COLOURING]])
+def test_a_base_keeps_its_levels_and_sizes_and_only_the_rest_is_trained(tmp_path, extra):
+    base, stages = base_of([*NETWORK.teachers, *extra]), set()
+    settings = Settings(
+        lessons=2, pretrain_steps=2, diffusion_steps=1, episodes=2, updates_per_episode=2
+    )
+    train([NETWORK, ROSTER], tmp_path, settings, lambda stage, *_: stages.add(stage), base)
+    model = Model.load(tmp_path)
+    assert (model.levels, model.sizes) == (list(LevelType), base.sizes)
+    assert all((model.weights[name] == weight).all() for name, weight in base.weights.items())
+    assert (model.training["seed"], model.training["base"]) == (0, {"seed": 5})
+    assert {"assignment encoder", ROSTER.stage} <= stages
+    assert not stages & {NETWORK.stage, *(f"{level} encoder" for level in base.levels)}
+
+
+def test_a_run_resumes_only_on_the_same_base(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "SAVE_SECONDS", 0)
+    monkeypatch.setattr("rlgdm.training.train.LOG_STEPS", 1)
+    settings = Settings(lessons=1, pretrain_steps=2, diffusion_steps=1, episodes=0)
+    base, kill = base_of(NETWORK.teachers), kill_at(("colouring encoder", 1))
+    with pytest.raises(KilledError):
+        train([ROSTER], tmp_path, settings, kill, base)
+    with pytest.raises(InputError, match="another base"):
+        train([ROSTER], tmp_path, settings, base=base_of(NETWORK.teachers, seed=6))
+    assert train([ROSTER], tmp_path, settings, kill, base).levels == list(LevelType)
 
 
 def test_a_finished_model_is_never_trained_over(tmp_path):

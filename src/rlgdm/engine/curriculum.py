@@ -1,6 +1,6 @@
 """What the families hand to training, which knows none of them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,12 @@ class Episode(NamedTuple):
 Teacher = Callable[[np.random.Generator, int], Lesson]  # given the number of diffusion steps
 
 
-class Curriculum(NamedTuple):
+class Course(NamedTuple):
+    """Level types that are learned together: each one's encoder, then their controller."""
+
+    stage: str  # names the controller's stage, and seeds its random numbers
     teachers: Mapping[LevelType, Teacher]
     episode: Callable[[np.random.Generator], Episode]
+
+
+Curriculum = Sequence[Course]

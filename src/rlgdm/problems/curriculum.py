@@ -3,7 +3,7 @@
 import numpy as np
 
 from rlgdm.engine.clock import Burst
-from rlgdm.engine.curriculum import Curriculum, Episode, Lesson
+from rlgdm.engine.curriculum import Course, Episode, Lesson
 from rlgdm.engine.state import Seat
 from rlgdm.model.graph import LevelType
 from rlgdm.model.model import Model
@@ -17,6 +17,10 @@ from .network.generate import Shape, between, generate
 from .network.graphs import RoutingGraphs
 from .network.instance import Instance
 from .network.sites import SiteSearch
+from .simple.assignment import generate as assignments
+from .simple.assignment.lessons import assignment_lesson
+from .simple.colouring import generate as colourings
+from .simple.colouring.lessons import colouring_lesson
 from .simple.location import generate as locations
 from .simple.location.state import market_of
 
@@ -80,6 +84,27 @@ def episode(generator: np.random.Generator) -> Episode:
     return Episode(start, seconds=between(generator, 0.15, 1.6))
 
 
-CURRICULUM = Curriculum(
-    {LevelType.LOCATION: location_lesson, LevelType.ROUTING: routing_lesson}, episode
-)
+def roster_episode(generator: np.random.Generator) -> Episode:
+    """The roster's simple problems, some with elementary edits."""
+    size = round(between(generator, 30, 200))
+    simple = colourings if generator.random() < 0.7 else assignments
+    problem: Problem = simple.generate(size, generator)
+    elementary = generator.random() < 0.2
+    start = FAMILIES[problem.kind].prepare(problem, None, elementary)
+    if elementary:
+        return Episode(start, steps=60)
+    return Episode(start, seconds=between(generator, 0.05, 0.3))
+
+
+CURRICULUM = [
+    Course(
+        "controller",
+        {LevelType.LOCATION: location_lesson, LevelType.ROUTING: routing_lesson},
+        episode,
+    ),
+    Course(
+        "roster controller",
+        {LevelType.COLOURING: colouring_lesson, LevelType.ASSIGNMENT: assignment_lesson},
+        roster_episode,
+    ),
+]

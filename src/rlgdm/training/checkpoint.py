@@ -26,12 +26,18 @@ SAVE_SECONDS = 15.0
 class Run:
     """The weights and optimiser of a run, resumed from its folder if it was cut short."""
 
-    def __init__(self, folder: Path, settings: Settings, device: torch.device) -> None:
+    def __init__(
+        self, folder: Path, settings: Settings, device: torch.device, base: Model | None = None
+    ) -> None:
         self._folder, self._settings, self._saved_at = folder, settings, time.monotonic()
         untrained = Model.untrained(settings.sizes, np.random.default_rng(settings.seed))
+        self._training = settings.model_dump(exclude={"sizes"})
+        self._frozen = base.weights if base else {}
+        if base:
+            self._training["base"] = base.training
         self.weights = {
-            name: torch.tensor(array, device=device, requires_grad=True)
-            for name, array in untrained.weights.items()
+            name: torch.tensor(array, device=device, requires_grad=name not in self._frozen)
+            for name, array in (untrained.weights | self._frozen).items()
         }
         self._optimiser = torch.optim.Adam(self.weights.values(), foreach=True)
         self.done: dict[str, int] = {}  # steps, by stage
@@ -54,6 +60,13 @@ class Run:
             raise InputError(f"{CHECKPOINT_FILE} is damaged; delete it to start again") from None
         if saved["settings"] != self._settings.model_dump_json():
             raise InputError("holds an unfinished run with other settings; choose another folder")
+        if saved["weights"].keys() != self.weights.keys():
+            raise InputError("holds an unfinished run of other levels; choose another folder")
+        frozen = {name: each for name, each in saved["weights"].items() if not each.requires_grad}
+        if frozen.keys() != self._frozen.keys() or not all(
+            np.array_equal(frozen[name].numpy(), array) for name, array in self._frozen.items()
+        ):
+            raise InputError("holds an unfinished run with another base; choose another folder")
         for name, weight in self.weights.items():
             weight.data.copy_(saved["weights"][name])
         self._optimiser.load_state_dict(saved["optimiser"])
@@ -64,8 +77,9 @@ class Run:
         for group in self._optimiser.param_groups:
             group["lr"] = self._settings.learning_rate * min(2.05 - 2 * fraction, 1)
         self._optimiser.zero_grad()
-        torch.autograd.backward(loss)
-        self._optimiser.step()
+        if loss.requires_grad:  # a batch may hold only the base's levels
+            torch.autograd.backward(loss)
+            self._optimiser.step()
         self.note(figures)
 
     def note(self, figures: dict[str, float]) -> None:
@@ -97,7 +111,7 @@ class Run:
 
     def model(self) -> Model:
         arrays = {name: each.detach().cpu().numpy().copy() for name, each in self.weights.items()}
-        return Model(self._settings.sizes, arrays, self._settings.model_dump(exclude={"sizes"}))
+        return Model(self._settings.sizes, arrays, self._training)
 
     def finish(self) -> Model:
         self.save()

@@ -1,4 +1,4 @@
-"""A whole training run: pretrain each encoder, then learn the controller over them."""
+"""A whole training run: for each course, pretrain its encoders, then learn their controller."""
 
 import os
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from rlgdm.engine.curriculum import Curriculum, Episode, Lesson, Teacher
+from rlgdm.engine.curriculum import Course, Curriculum, Lesson, Teacher
 from rlgdm.model.forward import level_weights
 from rlgdm.model.graph import LevelType
 from rlgdm.model.model import Model
@@ -23,7 +23,6 @@ Report = Callable[[str, int, int], None]  # a stage, its steps done, and its ste
 
 HELD_OUT = 32  # lessons
 LOG_STEPS, LOG_EPISODES = 100, 10
-CONTROLLER = "controller"
 
 
 def _generator(settings: Settings, stage: str, step: int) -> np.random.Generator:
@@ -73,14 +72,15 @@ def _pretrain(
 
 def _learn_controller(
     run: Run,
-    draw: Callable[[np.random.Generator], Episode],
+    course: Course,
     settings: Settings,
     device: torch.device,
     report: Report,
 ) -> None:
     replay, updates, total = Replay(settings.replay_capacity), 0, settings.episodes
-    for episode in range(run.done.get(CONTROLLER, 0) + 1, total + 1):
-        generator, fraction = _generator(settings, CONTROLLER, episode), episode / total
+    stage, levels, draw = course.stage, list(course.teachers), course.episode
+    for episode in range(run.done.get(stage, 0) + 1, total + 1):
+        generator, fraction = _generator(settings, stage, episode), episode / total
         epsilon, imitation = (
             first + fraction * (last - first)
             for first, last in (settings.exploration, settings.imitation)
@@ -95,10 +95,10 @@ def _learn_controller(
             run.descend(*q_loss(run.weights, target, batch, imitation, settings, device), fraction)
             updates += 1
         if episode % LOG_EPISODES == 0 or episode == total:
-            shares = zip(LevelType, level_weights(run.weights, list(LevelType)), strict=True)
+            shares = zip(levels, level_weights(run.weights, levels), strict=True)
             run.note({f"{level}_weight": share.item() for level, share in shares})
-            run.log(CONTROLLER, episode)
-        report(CONTROLLER, episode, total)
+            run.log(stage, episode)
+        report(stage, episode, total)
 
 
 def train(
@@ -106,17 +106,28 @@ def train(
     folder: Path,
     settings: Settings,
     report: Report = lambda stage, done, total: None,
+    base: Model | None = None,
 ) -> Model:
-    """Train a model into `folder`, going on from its checkpoint if it has one."""
+    """Train a model into `folder`, going on from its checkpoint if it has one.
+
+    A `base` gives its sizes and its levels, which stay as they are.
+    """
+    inherited = set(base.levels if base else [])
+    if base:
+        settings = settings.model_copy(update={"sizes": base.sizes})
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    run = Run(folder, settings, device)
+    run = Run(folder, settings, device, base)
     # The tensors are small: more threads gain little, and stall badly on a busy machine.
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        for level, teacher in curriculum.teachers.items():
-            _pretrain(run, level, teacher, settings, device, report)
-        _learn_controller(run, curriculum.episode, settings, device, report)
+        for course in curriculum:
+            if base and inherited.issuperset(course.teachers):
+                continue
+            for level, teacher in course.teachers.items():
+                if level not in inherited:
+                    _pretrain(run, level, teacher, settings, device, report)
+            _learn_controller(run, course, settings, device, report)
     finally:
         torch.set_num_threads(threads)
     return run.finish()
