@@ -1,0 +1,1 @@
+"""Rostering: who works which shift on each day."""

@@ -1,0 +1,73 @@
+"""Durations, clock times and dates, as a ward's records hold them."""
+
+import datetime
+import re
+from typing import Annotated, TypeVar
+
+from pydantic import BeforeValidator, Field
+
+from rlgdm.records import Id
+
+DAY_MINUTES = 24 * 60
+Item = TypeVar("Item")
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str | int | datetime.date) else value
+
+
+def _whole(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("Input should be a number")
+    return value
+
+
+def _minutes(value: object) -> object:
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds() / 60
+    if isinstance(value, str):
+        if found := re.fullmatch(r"(\d+) *[:h] *([0-5]\d)( *min)?", value.strip().lower()):
+            return 60 * int(found[1]) + int(found[2])
+        if found := re.fullmatch(r"(\d+(\.\d+)?) *h", value.strip().lower()):
+            return round(60 * float(found[1]), 6)
+        if not value.strip().isdecimal():
+            raise ValueError('Input should be whole minutes, or hours such as "7:25" or "37.5 h"')
+    return _whole(value)
+
+
+def _clock_time(value: object) -> str:
+    found = re.fullmatch(r"([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)(:00)?", str(value).strip())
+    if not found:
+        raise ValueError('Input should be a time on the 24-hour clock, such as "07:30"')
+    return f"{int(found[1]):02}:{found[2]}"
+
+
+def _day(value: object) -> str | int:
+    if isinstance(value, datetime.date):
+        return f"{value:%Y-%m-%d}"
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise ValueError("Input should be a date, a day's number, or a name")
+    return int(value.__index__())
+
+
+def _date(value: object) -> datetime.date:
+    try:
+        return datetime.date.fromisoformat(str(_day(value)))
+    except ValueError:
+        raise ValueError("Input should be a real date, written as 2027-03-31") from None
+
+
+def minute_of_day(time: str) -> int:
+    return 60 * int(time[:2]) + int(time[3:])
+
+
+Whole = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_whole)]
+Minutes = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_minutes)]
+ClockTime = Annotated[str, BeforeValidator(_clock_time)]
+Date = Annotated[datetime.date, BeforeValidator(_date)]
+Day = Annotated[int | str, BeforeValidator(_day)]
+OneOrMore = Annotated[list[Item], BeforeValidator(_listed)]
+Names = OneOrMore[Id]
+Days = OneOrMore[Day]

@@ -1,0 +1,104 @@
+"""A ward's set-up, which all threads share."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from rlgdm.arrays import Flags, Floats
+
+from .automata import Patterns
+from .kernels.layout import Bytes, Tables
+from .names import Set
+from .rules import HARD, Rules
+from .sums import Counts, typical_minutes
+
+WIDEST_GAP = 100  # between one weight and the next, as the relaxation sees them
+PENALTY = 20  # for a broken rule, over the greatest weight
+TINY_WARD, TINY_LANES = 200, 2_000  # up to so many cells, a path can afford to track every sum
+LANES = 32
+
+
+def _weights(rules: Rules) -> list[float]:
+    """What one shift can cost under each rule, from least to most."""
+    found = {charge.weight for charge in rules.charges} | {abs(m.weight) for m in rules.motifs}
+    typical = typical_minutes(rules)
+    for tally in rules.tallies:
+        shift = typical ** (1 + tally.squared) if tally.unit == "minutes" else 1
+        found |= {tally.under * shift, tally.over * shift}
+    return sorted(found - {0, HARD}) or [1.0]
+
+
+def _narrowing(weights: list[float]) -> Callable[[float], float]:
+    """Close the gaps between tiers of weights, and keep the ratios within each.
+
+    Prices that must climb to 10⁹ would drown a weight of 1.
+    """
+    factors = [1.0]
+    for lower, higher in pairwise(weights):
+        factors.append(factors[-1] * min(WIDEST_GAP * lower / higher, 1))
+    return cache(lambda weight: weight * factors[max(bisect_right(weights, abs(weight)) - 1, 0)])
+
+
+class Instance:
+    def __init__(self, rules: Rules, lanes: int | None = None) -> None:
+        self.rules, self.staff, self.days = rules, len(rules.previous), rules.days
+        self.shifts = len(rules.minutes)  # with the day off
+        self._listed = cache(lambda members: np.array(list(members), np.int64))
+        self.allowed = self._allowed()
+        tiny = self.staff * self.days * self.shifts <= TINY_WARD
+        self._patterns = Patterns(rules)
+        self._counts = Counts(rules, self.allowed, lanes or (TINY_LANES if tiny else LANES))
+        self._tracked = self._counts.tracked()
+        self._letters = self._shared_letters()
+        self.weights = _weights(rules)
+        narrowed = _narrowing(self.weights)
+        self.true = self._tables(lambda weight: weight)
+        unchanged = narrowed(self.weights[-1]) == self.weights[-1]
+        self.working = self.true if unchanged else self._tables(narrowed)
+        self.exact = unchanged and self._counts.exact  # so that a path's cost bounds a line's
+        self.scale = self._scale()
+
+    def _cells(self, days: Set, shifts: Set) -> tuple[np.ndarray | int, np.ndarray]:
+        return min(days) if len(days) == 1 else self._listed(days)[:, None], self._listed(shifts)
+
+    def _allowed(self) -> Flags:
+        allowed = np.ones((self.staff, self.days, self.shifts), np.bool_)
+        for charge in self.rules.charges:
+            if charge.weight == HARD:
+                allowed[charge.person][self._cells(charge.days, charge.shifts)] = False
+        # A cap of none forbids its cells too, except where a pin leaves no other.
+        capped = allowed.copy()
+        for tally in self.rules.tallies:
+            if tally.hard and tally.high == 0 and tally.unit == "shifts":
+                for person in tally.people:
+                    capped[person][self._cells(tally.days, tally.shifts)] = False
+        return np.where(capped.any(2, keepdims=True), capped, allowed)
+
+    def _shared_letters(self) -> Bytes:
+        letters = []
+        for machine, lanes in zip(self._patterns.machines, self._tracked.lanes, strict=True):
+            firsts: dict[object, int] = {}
+            keys = zip(machine.letters.tolist(), *lanes.tolist(), strict=True)
+            letters.append([firsts.setdefault(key, shift) for shift, key in enumerate(keys)])
+        return np.array(letters, np.uint8)
+
+    def _tables(self, scaled: Callable[[float], float]) -> Tables:
+        cost: Floats = np.where(self.allowed, 0.0, math.inf)
+        for charge in self.rules.charges:
+            if charge.weight < HARD:
+                cost[charge.person][self._cells(charge.days, charge.shifts)] += scaled(charge.weight)
+        penalty = PENALTY * scaled(self.weights[-1])
+        automata, sums = self._patterns.automata(scaled), self._counts.sums(scaled, penalty)
+        return Tables(cost, self._letters, automata, sums, self._tracked, float(penalty))
+
+    def _scale(self) -> float:
+        """What a missing shift usually costs. Stiffness and hardness are shares of it."""
+        sums = self.working.sums
+        terms = slice(sums.first_term[sums.priced])
+        units = np.repeat(sums.unit, np.diff(sums.first_term))[terms] ** (1 + sums.squared[terms])
+        weights = (np.maximum(sums.under, sums.over)[terms] * units)[~sums.hard[terms]]
+        return float(np.median(weights) if len(weights) else self.working.penalty / PENALTY)

@@ -1,0 +1,1 @@
+"""The roster family's compiled loops."""
