@@ -7,6 +7,7 @@ from .errors import InputError
 from .model.model import Model
 from .problems.network.data import Customer, Depot, Network, NetworkPlan, Route, Vehicle
 from .problems.reading import read, read_plan
+from .problems.roster.data import RosterPlan, Ward
 from .problems.simple.assignment.data import AssignmentPlan, LinearAssignment
 from .problems.simple.colouring.data import Colouring, ColouringPlan
 from .problems.simple.location.data import FacilityLocation, LocationPlan
@@ -26,10 +27,12 @@ __all__ = [
     "NetworkPlan",
     "Progress",
     "Result",
+    "RosterPlan",
     "Route",
     "Status",
     "Vehicle",
     "Verdict",
+    "Ward",
     "check",
     "example",
     "read",

@@ -77,7 +77,7 @@ def load_kernels(kind: str, elementary: bool) -> None:
 
 
 def example(kind: str, size: int = 100, seed: int = 0) -> Problem:
-    """A generated problem with `size` customers."""
+    """A generated problem with `size` customers, staff, nodes or agents."""
     _require_whole("the size", size, 1)
     _require_whole("the seed", seed, 0)
     problem: Problem = family_named(kind).example(size, seed)
@@ -124,7 +124,19 @@ def solve(
 
     if reasons := family.obstacles(problem):
         idle = Statistics(0, {}, 0, 0.0)
-        return Result(kind, Status.INFEASIBLE, family.plan(), None, {}, reasons, 0.0, idle, source)
+        return Result(
+            kind,
+            Status.INFEASIBLE,
+            family.plan(),
+            None,
+            {},
+            reasons,
+            0.0,
+            idle,
+            source,
+            None,
+            reasons,
+        )
 
     elementary = preset == Preset.PAPER
     load_kernels(kind, elementary)
@@ -135,10 +147,14 @@ def solve(
     # The checker has the last word, so a feasible start never comes back worse.
     plans.append((outcome.plan, family.check(problem, outcome.plan)))
     plan, verdict = min(plans, key=lambda each: (not each[1].feasible, each[1].cost))
-    found = Status.OPTIMAL if outcome.proven else Status.FEASIBLE
+    if verdict.feasible:
+        status = Status.OPTIMAL if outcome.proven else Status.FEASIBLE
+    else:
+        status = Status.INFEASIBLE if outcome.reasons else Status.NONE_FOUND
+    bounds = {Status.OPTIMAL: verdict.cost, Status.INFEASIBLE: None}
     return Result(
         kind,
-        found if verdict.feasible else Status.NONE_FOUND,
+        status,
         plan,
         verdict.cost,
         verdict.costs,
@@ -146,4 +162,6 @@ def solve(
         clock.elapsed(),
         outcome.statistics,
         source,
+        bounds.get(status, outcome.bound),
+        outcome.reasons,
     )

@@ -45,7 +45,7 @@ def progress_bar() -> Iterator[Show]:
 
 @cache  # so that it is said once
 def _announce_compiling() -> None:
-    typer.echo("Compiling for this machine, in about 10 s. Later runs skip this.", err=True)
+    typer.echo("Compiling for this machine, in 10 to 40 s. Later runs skip this.", err=True)
 
 
 def load_kernels_aloud(kind: str, elementary: bool) -> None:

@@ -12,6 +12,7 @@ import typer
 import rlgdm
 from rlgdm.api import Preset
 from rlgdm.engine.controllers import ControllerName
+from rlgdm.errors import abridged
 from rlgdm.files.documents import require_output
 from rlgdm.problems import FAMILIES
 from rlgdm.problems.family import Problem
@@ -86,6 +87,10 @@ def solve(
 
     print_costs(f"{result.status} after {result.seconds:.1f} s", result.costs, result.violations)
     if result.cost is not None:
+        if result.reasons:
+            typer.echo("\n  ".join(["no plan exists, because", *abridged(result.reasons)]))
+        if result.lower_bound is not None and result.status != rlgdm.Status.OPTIMAL:
+            typer.echo(f"no feasible plan costs less than {money(result.lower_bound)}")
         summary, *details = result.plan.describe()
         typer.echo("\n".join([summary, *([f"wrote {path}" for path in out] if out else details)]))
     raise typer.Exit(0 if result.feasible else 1)
@@ -107,7 +112,9 @@ def check(
 def example(
     kind: Annotated[str, typer.Argument(help=" or ".join(FAMILIES))],
     path: Annotated[Path, typer.Argument(help="A new file to write (.json).")],
-    size: Annotated[int, typer.Option(help="The number of customers.")] = 100,
+    size: Annotated[
+        int, typer.Option(help="The number of customers, staff, nodes or agents.")
+    ] = 100,
     seed: options.Seed = 0,
 ) -> None:
     """Write a generated problem, which also shows the file format."""

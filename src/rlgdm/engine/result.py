@@ -1,6 +1,6 @@
 """What a solve or a check returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -40,13 +40,15 @@ class Verdict:
 class Result(Generic[Plan]):
     problem: str  # the kind of problem
     status: Status
-    plan: Plan  # with none found, the closest; when infeasible, empty
-    cost: float | None  # None when infeasible
+    plan: Plan  # if none is feasible, the closest; empty if that was plain before any search
+    cost: float | None  # None for that empty plan
     costs: dict[str, float]
     violations: list[str]  # the rules that the plan breaks, or why no plan exists
     seconds: float
     statistics: Statistics
     source: Path | None = None  # the problem's file, which is never written over
+    lower_bound: float | None = None  # a cost that no feasible plan is below, where one is proven
+    reasons: list[str] = field(default_factory=list)  # why no plan exists, when that is proven
 
     @property
     def feasible(self) -> bool:
@@ -59,4 +61,4 @@ class Result(Generic[Plan]):
 
 
 # What a plan's file says beside the plan. A reader ignores it and works it out again.
-ACCOUNT = ("problem", "status", "cost", "costs", "violations", "seconds")
+ACCOUNT = ("problem", "status", "cost", "lower_bound", "costs", "violations", "reasons", "seconds")

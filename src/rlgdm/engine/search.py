@@ -46,6 +46,8 @@ class Outcome(NamedTuple):
     plan: Any
     proven: bool
     statistics: Statistics
+    bound: float | None
+    reasons: list[str]
 
 
 class _OneBlasThread:
@@ -138,5 +140,7 @@ def _outcome(workers: list[Worker]) -> Outcome:
         departures=sum(worker.departures for worker in workers),
         deciding=sum(worker.pace.deciding for worker in workers) / len(workers),
     )
-    proven = any(worker.state.offer().proven for worker in workers)
-    return Outcome(best.repair(), proven, statistics)
+    offers = [worker.state.offer() for worker in workers]
+    bound = max((offer.bound for offer in offers if offer.bound is not None), default=None)
+    reasons = [reason for offer in offers for reason in offer.reasons]
+    return Outcome(best.repair(), any(offer.proven for offer in offers), statistics, bound, reasons)

@@ -38,6 +38,8 @@ class Offer(NamedTuple):
     plan: Any  # the best so far, in the family's own form
     news: Any = None  # whatever else is worth sharing, such as a pool or prices
     proven: bool = False  # whether the plan is known to be optimal
+    bound: float | None = None  # a cost that no feasible plan is below
+    reasons: tuple[str, ...] = ()  # proofs that no plan exists
 
 
 class State(Protocol):

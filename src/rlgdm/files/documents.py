@@ -61,6 +61,9 @@ def write_document(path: Path, document: dict[str, Any]) -> None:
         if isinstance(value, list | tuple) and value:
             rows = ",\n    ".join(map(encode, value))
             entries.append(f"  {encode(key)}: [\n    {rows}\n  ]")
+        elif isinstance(value, dict) and any(isinstance(each, list) for each in value.values()):
+            rows = ",\n    ".join(f"{encode(name)}: {encode(each)}" for name, each in value.items())
+            entries.append(f"  {encode(key)}: {{\n    {rows}\n  }}")
         else:
             entries.append(f"  {encode(key)}: {encode(value)}")
     write_atomically(path, "{\n" + ",\n".join(entries) + "\n}\n")

@@ -26,7 +26,9 @@ class Problem(Record):
 
     def write(self, path: str | Path) -> None:
         """Save the problem as JSON."""
-        write_document(Path(path), {"problem": self.kind, **self.model_dump(exclude_none=True)})
+        write_document(
+            Path(path), {"problem": self.kind, **self.model_dump(mode="json", exclude_none=True)}
+        )
 
 
 Data = TypeVar("Data", bound=Problem)
@@ -50,6 +52,8 @@ class Family(Generic[Data, Plan]):
     # Does the set-up that threads share, given a plan to start from and whether to use
     # elementary edits in place of bursts.
     prepare: Callable[[Data, Plan | None, bool], Starter]
+    # Reads a benchmark's own plan file, and gives None for text that is not one.
+    parse_plan: Callable[[str, Data], Plan | None] = lambda text, problem: None
 
 
 AnyFamily = Family[Any, Any]

@@ -57,17 +57,23 @@ def read(path: str | Path, format: str | None = None) -> Problem:
     return problem
 
 
+def _parse_json_plan(text: str, family: AnyFamily) -> Record:
+    document, kind = parse_document(text), family.problem.kind
+    if FAMILIES.get(str(document.get("problem")), family) is not family:
+        raise InputError(f"a plan for a {document['problem']} problem, not a {kind}")
+    if not document.keys() & family.plan.model_fields:
+        raise InputError(f'not a plan: it has no "{next(iter(family.plan.model_fields))}"')
+    plan: Record = family.plan.from_dict(
+        {key: value for key, value in document.items() if key not in ACCOUNT}
+    )
+    return plan
+
+
 def read_plan(path: str | Path, problem: Problem) -> Record:
     """Read a plan for `problem`."""
     family = FAMILIES[problem.kind]
     with naming(path):
-        document = parse_document(read_text(Path(path)))
-        if FAMILIES.get(str(document.get("problem")), family) is not family:
-            raise InputError(f"a plan for a {document['problem']} problem, not a {problem.kind}")
-        if not document.keys() & family.plan.model_fields:
-            raise InputError(f'not a plan: it has no "{next(iter(family.plan.model_fields))}"')
-        plan: Record = family.plan.from_dict(
-            {key: value for key, value in document.items() if key not in ACCOUNT}
-        )
+        text = read_text(Path(path))
+        plan: Record = family.parse_plan(text, problem) or _parse_json_plan(text, family)
         family.check(problem, plan)  # so that an unknown id is reported with the file's name
     return plan

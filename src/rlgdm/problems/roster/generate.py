@@ -206,7 +206,11 @@ class _RealisticDraft(_Draft):
         document, random, days = super().document(), self.random, self.shape.days
         for shift, name in enumerate(self.names[1:], 1):
             covered = np.flatnonzero((self.period[::4] == shift).any(0))
-            seniors = {"skill": "senior", "minimum": 1, "dates": [*map(self.date, covered)]}
+            seniors = {
+                "skill": "senior",
+                "minimum": 1,
+                "dates": [*map(self.date, covered.tolist())],
+            }
             document["cover"].append({"shift": name, **seniors})
         cells = enumerate(random.integers(days, size=self.shape.staff))
         pins = [
@@ -218,7 +222,13 @@ class _RealisticDraft(_Draft):
         groups = {"nights": late, "earlies": self.starts <= max(8 * 60, self.starts[0])}
         pair = [person["id"] for person in self.staff[1:3]]
         counts = [
-            {"id": "weekly hours", "unit": "minutes", "per": "week", "maximum": 2250, "weight": 0.05},
+            {
+                "id": "weekly hours",
+                "unit": "minutes",
+                "per": "week",
+                "maximum": 2250,
+                "weight": 0.05,
+            },
             {"id": "kept apart", "people": pair, "shifts": "earlies", "per": "day"}
             | {"together": True, "maximum": 1, "weight": 20},
         ]

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from rlgdm.arrays import Flags, Floats
 
 from .automata import Patterns
+from .data import RosterPlan
 from .kernels.layout import Bytes, Tables
 from .names import Set
 from .rules import HARD, Rules
@@ -59,8 +60,30 @@ class Instance:
         self.true = self._tables(lambda weight: weight)
         unchanged = narrowed(self.weights[-1]) == self.weights[-1]
         self.working = self.true if unchanged else self._tables(narrowed)
-        self.exact = unchanged and self._counts.exact  # so that a path's cost bounds a line's
+        self.terms = self._counts.terms  # the tally of each term of the sums
         self.scale = self._scale()
+
+    @cached_property
+    def bounding(self) -> Tables:
+        """No path costs more by these than its line does."""
+        return self.true._replace(sums=self._counts.loosened(self.true.sums))
+
+    @cached_property
+    def hard_only(self) -> Tables:
+        """Like `bounding`, with every weight at zero."""
+        free = self._tables(lambda weight: 0.0)
+        return free._replace(sums=self._counts.loosened(free.sums))
+
+    def mended(self, lines: list[list[int]]) -> Bytes:
+        """With each forbidden shift replaced, by a day off where that is allowed."""
+        shifts = np.array(lines)
+        kept = np.take_along_axis(self.allowed, shifts[..., None], 2)[..., 0]
+        return np.where(kept, shifts, self.allowed.argmax(2)).astype(np.uint8)
+
+    def plan_of(self, lines: Bytes) -> RosterPlan:
+        names = self.rules.names
+        shifts = np.array(names.words, object)[lines].tolist()
+        return RosterPlan.model_construct(roster=dict(zip(names.staff, shifts, strict=True)))
 
     def _cells(self, days: Set, shifts: Set) -> tuple[np.ndarray | int, np.ndarray]:
         return min(days) if len(days) == 1 else self._listed(days)[:, None], self._listed(shifts)
@@ -90,7 +113,9 @@ class Instance:
         cost: Floats = np.where(self.allowed, 0.0, math.inf)
         for charge in self.rules.charges:
             if charge.weight < HARD:
-                cost[charge.person][self._cells(charge.days, charge.shifts)] += scaled(charge.weight)
+                cost[charge.person][self._cells(charge.days, charge.shifts)] += scaled(
+                    charge.weight
+                )
         penalty = PENALTY * scaled(self.weights[-1])
         automata, sums = self._patterns.automata(scaled), self._counts.sums(scaled, penalty)
         return Tables(cost, self._letters, automata, sums, self._tracked, float(penalty))
@@ -100,5 +125,7 @@ class Instance:
         sums = self.working.sums
         terms = slice(sums.first_term[sums.priced])
         units = np.repeat(sums.unit, np.diff(sums.first_term))[terms] ** (1 + sums.squared[terms])
-        weights = (np.maximum(sums.under, sums.over)[terms] * units)[~sums.hard[terms]]
+        weights = np.maximum(sums.under, sums.over)[terms] * units
+        shared = np.array([len(term.people) > 1 for term in self.terms[terms]], np.bool_)
+        weights = weights[shared & ~sums.hard[terms]]
         return float(np.median(weights) if len(weights) else self.working.penalty / PENALTY)

@@ -52,6 +52,7 @@ class Names:
         self._ward = ward
         self._people = {person.id: index for index, person in enumerate(ward.staff)}
         self._shifts = {shift.id: index for index, shift in enumerate(ward.shifts, 1)}
+        self.staff, self.words = list(self._people), [None, *self._shifts]  # by number
         self._skills: dict[str, list[int]] = {}
         for index, person in enumerate(ward.staff):
             for skill in person.skills:

@@ -160,7 +160,9 @@ class _Speller:
         starts = None if pattern.dates is None else names.days(pattern.dates)
         lapses = [(*first, *then[:kept], names.any - step) for kept, step in enumerate(then)]
         self.rules.motifs += [
-            Motif(label, names.people(pattern.people), steps, weight * (-1) ** pattern.prefer, starts)
+            Motif(
+                label, names.people(pattern.people), steps, weight * (-1) ** pattern.prefer, starts
+            )
             for steps in lapses or [first]
         ]
 

@@ -33,10 +33,14 @@ class Track(NamedTuple):
     sum: Sum
     amount: Ints  # for each shift
     grain: float
-    exact: bool
+    error: tuple[float, float]  # the least and most of a shift's amount over its rounded amount
     top: int
     reach: int
     aim: float
+
+    @property
+    def exact(self) -> bool:
+        return self.error == (1, 1)
 
     @property
     def band(self) -> int:
@@ -54,7 +58,7 @@ class Counts:
         self._rules, self._allowed = rules, allowed
         self._amounts = np.array([np.ones(len(rules.minutes), np.int64), rules.minutes])
         self._mask = cache(self._uncached_mask)
-        self._works: Flags = allowed.any(1)  # [person, shift]
+        self._works = np.asarray(allowed.any(1))  # [person, shift]
         self._terms: dict[Sum, list[Tally]] = defaultdict(list)
         for tally in rules.tallies:
             if tally.under or tally.over:
@@ -68,7 +72,7 @@ class Counts:
         tracked = {track.sum: None for tracks in self._tracks for track in tracks}
         self._priced = [each for each in self._terms if each not in tracked]
         self._sums = [*self._priced, *tracked]
-        self.exact = all(track.exact for tracks in self._tracks for track in tracks)
+        self.terms = [term for each in self._sums for term in self._terms[each]]
         self._entries = self._list_entries()
 
     def _uncached_mask(self, members: Set, size: int) -> Flags:
@@ -91,10 +95,13 @@ class Counts:
         low = min(max(term.low for term in terms), high)
         exact = longest <= FINEST * step or high // step < lanes
         grain = step if exact else _best_grain(amount)
-        top = int(high // grain if exact else 1.1 * high / grain + 1)
+        rounded = grain * np.rint(amount / grain)
+        ratios = amount[amount > 0] / np.maximum(rounded[amount > 0], 1e-9)
+        error = float(ratios.min(initial=1)), float(ratios.max(initial=1))
+        top = int(high / error[0] // grain) + (not exact)
         reach = round(longest / grain * (1 if summed.unit == "weekends" else 2))
         aim = (low + high) / 2 if low or high == most else 0.9 * high
-        return Track(summed, amount, grain, exact, top, max(reach, 1), aim)
+        return Track(summed, amount, grain, error, top, max(reach, 1), aim)
 
     def _choose(self, person: int, sums: list[Sum], lanes: int) -> list[Track]:
         """Weekends cannot be priced, and prices cannot hold minutes in a narrow range."""
@@ -125,7 +132,10 @@ class Counts:
             raise InputError(f"the rules' sums have more than the limit of {MOST_ENTRIES:,} terms")
         known: dict[Set, int] = {}
         rows = [
-            [*(known.setdefault(members, len(known)) for members in each[:3]), each.unit == "minutes"]
+            [
+                *(known.setdefault(members, len(known)) for members in each[:3]),
+                each.unit == "minutes",
+            ]
             for each in self._priced
         ]
         sets = np.array(rows, np.int64).reshape(-1, 4)
@@ -146,11 +156,21 @@ class Counts:
             for term in self._terms[each]:
                 shift = unit ** (1 + term.squared)  # weights are scaled by what one shift costs
                 weights = (penalty if term.hard else scaled(w * shift) for w in term[7:9])
-                rows.append([term.low, term.high, *(w / shift for w in weights), term.squared, term.hard])
+                rows.append(
+                    [term.low, term.high, *(w / shift for w in weights), term.squared, term.hard]
+                )
         low, high, under, over, squared, hard = np.array(rows, float).reshape(-1, 6).T.copy()
         first = np.cumsum([0, *(len(self._terms[each]) for each in self._sums)], dtype=np.uint32)
         costs = under, over, squared > 0, hard > 0
         return Sums(first, np.array(units), low, high, *costs, len(self._priced), *self._entries)
+
+    def loosened(self, sums: Sums) -> Sums:
+        """Such that no rounded total costs more than the true one, as a proof needs."""
+        errors = [(1.0, 1.0)] * len(self._priced)
+        errors += [track.error for tracks in self._tracks for track in tracks]
+        least, most = np.reshape(errors, (-1, 2)).repeat(np.diff(sums.first_term), 0).T
+        over = sums.over * least ** (1 + sums.squared)
+        return sums._replace(low=sums.low / most, high=sums.high / least, over=over)
 
     def tracked(self) -> Tracked:
         (staff, days, shifts), names = self._allowed.shape, self._rules.names
@@ -164,9 +184,11 @@ class Counts:
             np.array([len(tracks) for tracks in known]),
             np.zeros(shape, np.int64),
             np.zeros((*shape, days), np.uint8),
-            *(np.zeros((*shape, shifts), np.int64) for _ in range(2)),
+            np.zeros((*shape, shifts), np.int64),
+            np.zeros((*shape, shifts), np.int64),
             np.zeros(shape),
-            *(np.zeros(shape, np.int64) for _ in range(2)),
+            np.zeros(shape, np.int64),
+            np.zeros(shape, np.int64),
             np.zeros(shape),
         )
         for person, tracks in enumerate(known):
@@ -174,7 +196,7 @@ class Counts:
                 counted = weekends if summed.unit == "weekends" else self._mask(summed.days, days)
                 values = index[summed], counted, amount, np.rint(amount / grain), grain, *band
                 for array, value in zip(tracked[2:], values, strict=True):
-                    array[person, position] = value
+                    np.asarray(array)[person, position] = value
         return tracked
 
 

@@ -77,7 +77,7 @@ def line_cost(tables: Tables, person: int, line: Bytes) -> tuple[float, float]:
         cost += tables.cell_cost[person, day, line[day]] + automata.cost[step]
         violation += automata.broken[step]
         state = automata.after[step]
-    for track in range(tracked.count[person]):
+    for track in range(tracked.always[person]):
         total = tracked_total(tracked, person, track, line, 0, len(line))
         more, worse = sum_cost(tables.sums, tracked.sum[person, track], total)
         cost, violation = cost + more, violation + worse

@@ -50,7 +50,7 @@ class Tracked(NamedTuple):
     line breaks it.
     """
 
-    count: Ints  # [person]: those always followed
+    always: Ints  # [person]: how many are always followed
     known: Ints  # [person]: with the rest
     sum: Ints  # [person, track]
     counted: Bytes  # [person, track, day]

@@ -14,7 +14,7 @@ from rlgdm.problems.compiled import Rng, below, inlined, kernel, uniform
 
 from .costs import clear, entries, line_cost, post_change, track_violation
 from .layout import Bytes, Ledger, Sums, Tables
-from .paths import LENIENT, USUAL, Paths, Scope, cheapest_line
+from .paths import LENIENT, Paths, Scope, cheapest_line
 
 LINES = 24  # kept for each person
 
@@ -31,22 +31,18 @@ class Mixture(NamedTuple):
     price: Floats  # [sum]: of one more unit
     stiffness: Floats  # [sum]: how fast the price moves with the total
     multiplier: Floats  # [term]
-    order: Ints  # the people in play come first, in this sweep's order
-    position: Ints  # the next in that order; the sweeps done; and how many are in play
+    order: Ints  # of the people, in this sweep
+    position: Ints  # the next in that order, and the sweeps done
 
 
 class Sweep(NamedTuple):
     stiffness: float
-    hardness: float  # at the start of a call
-    growth: float  # of the hardness, in each sweep
-    pricing: float  # the chance that a person looks for a new line
-    width: float  # of the bands
-    breadth: int  # the letters tried each day, when not all are
-    thorough: float  # the chance of trying all
+    hardness: float
+    shun: float  # the cost of a line's own excess, which a mixture could average away
     follow: float  # how far the multipliers move to the prices in each sweep
-    lanes: int
-    ratio: float
-    shun: float
+    pricing: float  # the chance that a person looks for a new line
+    thorough: float  # the chance that they then try every shift
+    scope: Scope
 
 
 def new_mixture(tables: Tables) -> Mixture:
@@ -64,7 +60,7 @@ def new_mixture(tables: Tables) -> Mixture:
         np.ones(sums.priced),
         np.zeros(sums.first_term[sums.priced]),
         np.arange(staff),
-        np.array([0, 0, staff]),
+        np.zeros(2, np.int64),
     )
 
 
@@ -98,7 +94,7 @@ def follow_prices(sums: Sums, mixture: Mixture, stiffness: float, follow: float)
         _reprice(sums, mixture, index)
 
 
-@inlined
+@kernel
 def price_cells(
     tables: Tables, mixture: Mixture, cost: Floats, person: int, hardness: float
 ) -> None:
@@ -148,7 +144,7 @@ def _keep(tables: Tables, mixture: Mixture, person: int, line: Bytes, spare: int
     cost, violation = line_cost(tables, person, line)
     mixture.own[person, slot] = cost + tables.penalty * violation
     mixture.excess[person, slot] = 0
-    for track in range(tables.tracked.count[person], tables.tracked.known[person]):
+    for track in range(tables.tracked.always[person], tables.tracked.known[person]):
         mixture.excess[person, slot] += track_violation(tables, person, track, line)
     return int(slot)
 
@@ -183,17 +179,16 @@ def _shift_weight(
     person: int,
     worse: int,
     better: int,
-    hardness: float,
-    shun: float,
+    sweep: Sweep,
 ) -> int:
     """A pairwise Frank-Wolfe step. Returns the sums that it looked at."""
     old, new = mixture.lines[person, worse], mixture.lines[person, better]
     share, slope = mixture.share[person], mixture.own[person, better] - mixture.own[person, worse]
-    slope += shun * (mixture.excess[person, better] - mixture.excess[person, worse])
+    slope += sweep.shun * (mixture.excess[person, better] - mixture.excess[person, worse])
     for day in range(len(old)):
         if old[day] != new[day]:
             post_change(tables, ledger, person, day, old[day], new[day])
-            slope -= hardness * (share[day, new[day]] - share[day, old[day]])
+            slope -= sweep.hardness * (share[day, new[day]] - share[day, old[day]])
     touched, curvature = ledger.touched[: ledger.size[0]], 0.0
     for index in touched:
         slope += ledger.change[index] * mixture.price[index]
@@ -213,7 +208,9 @@ def _shift_weight(
 
 
 @inlined
-def _rank_lines(tables: Tables, mixture: Mixture, cost: Floats, person: int, shun: float) -> tuple[int, int]:
+def _rank_lines(
+    tables: Tables, mixture: Mixture, cost: Floats, person: int, shun: float
+) -> tuple[int, int]:
     """The person's cheapest line at these costs, and the one that would be missed least."""
     best = spare = 0
     least, most, weight = math.inf, -math.inf, mixture.weight[person]
@@ -237,27 +234,25 @@ def _update_person(
     ledger: Ledger,
     person: int,
     sweep: Sweep,
-    hardness: float,
     rng: Rng,
 ) -> None:
     (days, shifts), weight = paths.cost.shape, mixture.weight[person]
-    price_cells(tables, mixture, paths.cost, person, hardness)
+    price_cells(tables, mixture, paths.cost, person, sweep.hardness)
     found = False
     if uniform(rng) < sweep.pricing:
         guide = mixture.lines[person, _heaviest(weight, 1)]
-        breadth = shifts if uniform(rng) < sweep.thorough else sweep.breadth
-        strictness = LENIENT if mixture.lenient[person] else USUAL
-        scope = Scope(sweep.width, breadth, sweep.lanes, strictness)
+        width, breadth, lanes, strictness = sweep.scope
+        breadth = shifts if uniform(rng) < sweep.thorough else breadth
+        scope = Scope(width, breadth, lanes, LENIENT if mixture.lenient[person] else strictness)
         found = math.isfinite(cheapest_line(tables, paths, person, guide, scope))
     for day in range(days):  # a line's own cost holds these already
         for shift in range(shifts):
             paths.cost[day, shift] -= tables.cell_cost[person, day, shift]
-    shun = sweep.shun * hardness
-    best, spare = _rank_lines(tables, mixture, paths.cost, person, shun)
+    best, spare = _rank_lines(tables, mixture, paths.cost, person, sweep.shun)
     if found:
         slot = _keep(tables, mixture, person, paths.line, spare)
         ahead = mixture.own[person, best] - mixture.own[person, slot]
-        ahead += shun * (mixture.excess[person, best] - mixture.excess[person, slot])
+        ahead += sweep.shun * (mixture.excess[person, best] - mixture.excess[person, slot])
         for day in range(days):
             ahead += paths.cost[day, mixture.lines[person, best, day]]
             ahead -= paths.cost[day, paths.line[day]]
@@ -265,7 +260,7 @@ def _update_person(
     work = days * (shifts + mixture.held[person] // 4)
     for slot in range(mixture.held[person]):
         if weight[slot] > 0 and slot != best:
-            work += days + 2 * _shift_weight(tables, mixture, ledger, person, slot, best, hardness, shun)
+            work += days + 2 * _shift_weight(tables, mixture, ledger, person, slot, best, sweep)
     paths.work[0] += work
 
 
@@ -276,20 +271,17 @@ def sweep_people(
     paths: Paths,
     ledger: Ledger,
     sweep: Sweep,
-    last_sweep: int,
     work: int,
     rng: Rng,
-) -> float:
-    """Update people in turn, until the work or the sweeps are done. Returns the hardness."""
-    hardness, position, order = sweep.hardness, mixture.position, mixture.order
-    limit = paths.work[0] + work
-    while paths.work[0] < limit and position[1] < last_sweep:
-        drawn = position[0] + below(rng, position[2] - position[0])
+) -> None:
+    """Update people in a random order, and the multipliers after each sweep."""
+    position, order, limit = mixture.position, mixture.order, paths.work[0] + work
+    while paths.work[0] < limit:
+        drawn = position[0] + below(rng, len(order) - position[0])
         order[drawn], order[position[0]] = order[position[0]], order[drawn]
-        _update_person(tables, mixture, paths, ledger, order[position[0]], sweep, hardness, rng)
+        _update_person(tables, mixture, paths, ledger, order[position[0]], sweep, rng)
         position[0] += 1
-        if position[0] == position[2]:
-            position[0], position[1], hardness = 0, position[1] + 1, hardness * sweep.growth
-            follow_prices(tables.sums, mixture, max(sweep.stiffness, sweep.ratio * hardness), sweep.follow)
+        if position[0] == len(order):
+            position[0], position[1] = 0, position[1] + 1
+            follow_prices(tables.sums, mixture, sweep.stiffness, sweep.follow)
             paths.work[0] += 2 * len(mixture.multiplier)
-    return hardness

@@ -20,6 +20,7 @@ from .layout import UNLESS_AFTER_WORK, Bytes, Tables
 UNREACHED = 2**30  # three of these still fit in 32 bits
 FENCES = 512  # kept between calls
 MOST_LANES = 8192
+ATTEMPTS = 3  # to choose a last lane whose line keeps its limits in unrounded minutes
 MOST_ROOM = 24_000_000  # lanes in all rows
 # Which hard rules a line may break, at the penalty: none, tracked sums, or patterns too.
 STRICT, USUAL, LENIENT = range(3)
@@ -57,6 +58,7 @@ class Paths(NamedTuple):
 
 FENCE_SPAN = MOST_LANES + LANES
 FIRST_ROW = (FENCES + 1) * FENCE_SPAN
+NO_GUIDE = np.empty(0, np.uint8)
 
 
 def new_paths(tables: Tables) -> Paths:
@@ -214,7 +216,7 @@ def _spread_forward(
         tomorrow[:states] = 0
         # On a Sunday, the states that follow work move differently from the rest.
         split = lives = paths.lives[day]
-        for track in range(tables.tracked.count[person]):
+        for track in range(tables.tracked.always[person]):
             if tables.tracked.counted[person, track, day] == UNLESS_AFTER_WORK:
                 while split and live[split - 1] >= rested:
                     split -= 1
@@ -265,7 +267,7 @@ def _best_end(
                 (rest, place), own = divmod(rest, paths.size[track]), paths.tracks[track]
                 total = paths.origin[track] + tracked.grain[person, own] * place
                 more, violation = sum_cost(tables.sums, tracked.sum[person, own], total)
-                more *= own < tracked.count[person]  # or else it is in the prices
+                more *= own < tracked.always[person]  # or else it is in the prices
                 cost += math.inf if strict and violation else more + tables.penalty * violation
             if cost < best:
                 best, best_lane = cost, lane
@@ -307,10 +309,29 @@ def _step_back(
             added = paths.picked_cost[day, pick] + _step_cost(tables, person, step, scale)
             if inside and paths.table[paths.row[day, before] + source] + added == value:
                 for track in range(tracks):
-                    paths.place[track] -= _move(tables, paths, person, track, day, shift, after_work)
+                    paths.place[track] -= _move(
+                        tables, paths, person, track, day, shift, after_work
+                    )
                 paths.line[day] = shift
                 return int(before), source
     return 0, 0
+
+
+@inlined
+def _correct_rounding(tables: Tables, paths: Paths, person: int, lane: int) -> bool:
+    """If rounding hid a broken limit from the line that ends in `lane`, allow for its error."""
+    tracked, line, hidden = tables.tracked, paths.line, False
+    for track in range(tracked.always[person]):
+        lane, place = divmod(lane, paths.size[track])
+        rounded = paths.origin[track] + tracked.grain[person, track] * place
+        total, index = (
+            tracked_total(tracked, person, track, line, 0, len(line)),
+            tracked.sum[person, track],
+        )
+        if sum_cost(tables.sums, index, total)[1] > sum_cost(tables.sums, index, rounded)[1]:
+            paths.origin[track] += total - rounded
+            hidden = True
+    return hidden
 
 
 @inlined
@@ -321,21 +342,28 @@ def _walk(
     free = _spread_forward(tables, paths, person, lanes, scale, lenient)
     if not free:
         return -math.inf
-    cost, state, lane = _best_end(tables, paths, person, lanes, scale, free, strictness == STRICT)
-    if cost < math.inf:
-        rest = lane
+    first = math.inf
+    for attempt in range(ATTEMPTS):
+        cost, state, end = _best_end(
+            tables, paths, person, lanes, scale, free, strictness == STRICT
+        )
+        if cost == math.inf:
+            break
+        first, rest, lane = first if attempt else cost, end, end
         for track in range(paths.following[0]):
             rest, paths.place[track] = divmod(rest, paths.size[track])
         for day in range(len(paths.line) - 1, -1, -1):
             state, lane = _step_back(tables, paths, person, day, state, lane, scale, lenient)
-    return cost
+        if not _correct_rounding(tables, paths, person, end):
+            break
+    return first
 
 
 @inlined
 def _take_up_broken(tables: Tables, paths: Paths, person: int) -> bool:
     """Follow one more track: the one that the line breaks worst, if there is one."""
     tracked, following, worst = tables.tracked, paths.following[0], 0.0
-    for track in range(tracked.count[person], tracked.known[person]):
+    for track in range(tracked.always[person], tracked.known[person]):
         violation = track_violation(tables, person, track, paths.line)
         for position in range(following):
             violation *= paths.tracks[position] != track
@@ -359,8 +387,10 @@ def cheapest_line(tables: Tables, paths: Paths, person: int, guide: Bytes, scope
         least = paths.cost[day, paths.picked[day, 0]]
         floor += least
         for pick in range(paths.picks[day]):
-            paths.picked_cost[day, pick] = (paths.cost[day, paths.picked[day, pick]] - least) * scale
-    paths.following[0] = tables.tracked.count[person]
+            paths.picked_cost[day, pick] = (
+                paths.cost[day, paths.picked[day, pick]] - least
+            ) * scale
+    paths.following[0] = tables.tracked.always[person]
     for track in range(paths.following[0]):
         paths.tracks[track] = track
     cost, most_lanes = -math.inf, MOST_LANES

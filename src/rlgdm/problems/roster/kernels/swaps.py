@@ -22,7 +22,7 @@ from .costs import (
 from .layout import Bytes, Ledger, Tables
 from .paths import Paths, Scope, cheapest_line
 
-MOVE_WORK = 20
+MOVE_WORK = 40
 LONGEST_BLOCK = 14  # days
 
 
@@ -53,6 +53,13 @@ def _commit_line(tables: Tables, roster: Roster, person: int, first: int, end: i
 
 
 @kernel
+def trace(tables: Tables, roster: Roster, person: int) -> None:
+    """Take the person's draft as their line, without counting it."""
+    roster.state[person, 0] = tables.automata.first[person]
+    _commit_line(tables, roster, person, 0, roster.lines.shape[1])
+
+
+@kernel
 def recount(tables: Tables, roster: Roster) -> tuple[float, float]:
     """Take the draft as the roster. Returns its violation and cost."""
     sums, tracked, (staff, days) = tables.sums, tables.tracked, roster.lines.shape
@@ -60,14 +67,13 @@ def recount(tables: Tables, roster: Roster) -> tuple[float, float]:
     cost = violation = 0.0
     for person in range(staff):
         line = roster.lines[person]
-        roster.state[person, 0] = tables.automata.first[person]
-        _commit_line(tables, roster, person, 0, days)
+        trace(tables, roster, person)
         more, roster.violation[person] = line_cost(tables, person, line)
         cost, violation = cost + more, violation + roster.violation[person]
         for day in range(days):
             for entry in entries(tables, person, day, line[day]):
                 roster.total[sums.entry_sum[entry]] += sums.entry_amount[entry]
-        for track in range(tracked.count[person]):
+        for track in range(tracked.always[person]):
             total = tracked_total(tracked, person, track, line, 0, days)
             roster.total[tracked.sum[person, track]] = total
     for index in range(sums.priced):
@@ -80,7 +86,7 @@ def recount(tables: Tables, roster: Roster) -> tuple[float, float]:
 def _path_rise(tables: Tables, roster: Roster, person: int, first: int, end: int) -> float:
     """What the draft's cells and patterns add, for an edit to these days."""
     automata, line, draft = tables.automata, roster.lines[person], roster.draft[person]
-    rise, broken, state = 0.0, 0, roster.state[person, first]
+    rise, broken, state = 0.0, 0.0, roster.state[person, first]
     for day in range(first, len(line)):
         if day >= end and state == roster.state[person, day]:
             break
@@ -88,7 +94,7 @@ def _path_rise(tables: Tables, roster: Roster, person: int, first: int, end: int
         old = step_index(tables, person, day, line[day], roster.state[person, day])
         rise += tables.cell_cost[person, day, draft[day]] - tables.cell_cost[person, day, line[day]]
         rise += automata.cost[new] - automata.cost[old]
-        broken += np.int64(automata.broken[new]) - np.int64(automata.broken[old])
+        broken += float(automata.broken[new]) - float(automata.broken[old])
         state = automata.after[new]
     return float(rise + tables.penalty * broken)
 
@@ -102,7 +108,7 @@ def _post_draft(
         if draft[day] != line[day]:
             post_change(tables, ledger, person, day, line[day], draft[day])
     end = min(end + 1, len(line))  # a Saturday changes what its Sunday adds
-    for track in range(tracked.count[person]):
+    for track in range(tracked.always[person]):
         change = tracked_total(tracked, person, track, draft, first, end)
         change -= tracked_total(tracked, person, track, line, first, end)
         post(ledger, tracked.sum[person, track], change)

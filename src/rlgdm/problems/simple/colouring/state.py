@@ -154,7 +154,8 @@ class ColouringState:
             self._stalled = 0
 
     def offer(self) -> Offer:
-        return Offer(Score(0.0, self._used), self._best, self._bound, self._used <= self._bound)
+        proven = self._used <= self._bound
+        return Offer(Score(0.0, self._used), self._best, self._bound, proven, float(self._bound))
 
     def adopt(self, offers: Sequence[Offer]) -> None:
         for offer in offers:
