@@ -262,7 +262,8 @@ class RosterModel:
 
     def _forbid(self, person, steps, dates=None):
         for last, literals in self._occurrences(person, steps, dates):
-            if last >= self.first_open:
+            begun = self.first_open > 0 and last + 1 - len(steps) < self.first_open
+            if last >= self.first_open and not (begun and last in self.credit[person.id]):
                 self.model.add_bool_or([~literal for literal in literals])
 
     def _add_rest(self):

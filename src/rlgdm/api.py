@@ -123,19 +123,9 @@ def solve(
     kind, source = problem.kind, problem._source
 
     if reasons := family.obstacles(problem):
-        idle = Statistics(0, {}, 0, 0.0)
+        empty, idle = family.plan(), Statistics(0, {}, 0, 0.0)
         return Result(
-            kind,
-            Status.INFEASIBLE,
-            family.plan(),
-            None,
-            {},
-            reasons,
-            0.0,
-            idle,
-            source,
-            None,
-            reasons,
+            kind, Status.INFEASIBLE, empty, None, {}, reasons, 0.0, idle, source, reasons=reasons
         )
 
     elementary = preset == Preset.PAPER

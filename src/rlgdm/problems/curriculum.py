@@ -17,6 +17,7 @@ from .network.generate import Shape, between, generate
 from .network.graphs import RoutingGraphs
 from .network.instance import Instance
 from .network.sites import SiteSearch
+from .roster import generate as wards
 from .simple.assignment import generate as assignments
 from .simple.assignment.lessons import assignment_lesson
 from .simple.colouring import generate as colourings
@@ -85,15 +86,18 @@ def episode(generator: np.random.Generator) -> Episode:
 
 
 def roster_episode(generator: np.random.Generator) -> Episode:
-    """The roster's simple problems, some with elementary edits."""
-    size = round(between(generator, 30, 200))
-    simple = colourings if generator.random() < 0.7 else assignments
-    problem: Problem = simple.generate(size, generator)
-    elementary = generator.random() < 0.2
+    """Mostly wards, with some of each simple problem, and some elementary edits."""
+    draw, elementary = generator.random(), generator.random() < 0.15
+    problem: Problem
+    if draw < 0.3:
+        simple = colourings if draw < 0.22 else assignments
+        problem = simple.generate(round(between(generator, 30, 200)), generator)
+        seconds = between(generator, 0.05, 0.3)
+    else:
+        shape = wards.Shape.random(round(between(generator, 8, 80)), generator)
+        problem, seconds = wards.generate(shape, generator), between(generator, 0.2, 1.6)
     start = FAMILIES[problem.kind].prepare(problem, None, elementary)
-    if elementary:
-        return Episode(start, steps=60)
-    return Episode(start, seconds=between(generator, 0.05, 0.3))
+    return Episode(start, steps=60) if elementary else Episode(start, seconds=seconds)
 
 
 CURRICULUM = [

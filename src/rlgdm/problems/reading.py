@@ -58,6 +58,8 @@ def read(path: str | Path, format: str | None = None) -> Problem:
 
 
 def _parse_json_plan(text: str, family: AnyFamily) -> Record:
+    if not text.strip():
+        raise InputError("the file is empty")
     document, kind = parse_document(text), family.problem.kind
     if FAMILIES.get(str(document.get("problem")), family) is not family:
         raise InputError(f"a plan for a {document['problem']} problem, not a {kind}")

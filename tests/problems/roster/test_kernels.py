@@ -24,7 +24,7 @@ from rlgdm.problems.roster.kernels.paths import (
     cheapest_line,
     new_paths,
 )
-from rlgdm.problems.roster.relaxation import WIDE, Relaxation
+from rlgdm.problems.roster.relaxation import Relaxation
 from rlgdm.problems.roster.rules import HARD
 from rlgdm.problems.roster.shorthand import rules_of
 
@@ -59,13 +59,13 @@ def terms_of(instance, index):
 
 
 def endings(rules, person, line):
-    """For each day, the weights of the motifs that end on it."""
+    """For each day, the motifs that end on it."""
     leave = rules.leave[person]
     shifts = dict(enumerate(rules.previous[person], -len(rules.previous[person])))
     shifts |= {day: s or rules.names.leave * (day in leave) for day, s in enumerate(line)}
     for end in range(1, rules.days + 1):
         yield [
-            motif.weight
+            motif
             for motif in rules.motifs
             if person in motif.people
             and (motif.starts is None or end - len(motif.steps) in motif.starts)
@@ -83,10 +83,15 @@ def test_the_automaton_finds_what_a_direct_search_does(seed):
     for _ in range(10):
         for person, line in enumerate(random_lines(instance, generator).tolist()):
             state = int(automata.first[person])
-            for day, weights in enumerate(endings(rules, person, line)):
+            for day, motifs in enumerate(endings(rules, person, line)):
                 step = automata.table[person, day] + line[day] * automata.states[person] + state
                 state = int(automata.after[step])
-                assert automata.broken[step] == (HARD in weights and day >= rules.frozen)
+                weights, excused = (
+                    [each.weight for each in motifs],
+                    rules.excused_length(person, day),
+                )
+                held = (each.weight == HARD and len(each.steps) < excused for each in motifs)
+                assert automata.broken[step] == any(held)
                 assert abs(automata.cost[step] - sum(w for w in weights if w < HARD)) < 1e-6
                 assert (state < automata.rested[person]) == (line[day] == 0)
 
@@ -253,7 +258,7 @@ def test_sweeps_keep_totals_and_shares_equal_to_what_the_weights_imply(seed):
     instance, editor, _ = loaded(seed)
     relaxation = Relaxation(editor)
     for hardness in (0.0, 0.01, 1.0):
-        relaxation.sweep(30_000, hardness, WIDE)
+        relaxation.sweep(30_000, hardness, 0.5)
         assert_weights_imply_the_rest(instance, relaxation.mixture)
 
 

@@ -20,7 +20,7 @@ MOST_STEPS = 5_000_000  # states × kinds of day × shifts
 class DayKind(NamedTuple):
     starts: int  # the first bits of the motifs that may begin
     leave: bool
-    frozen: bool
+    excused: float  # the length from which a hard motif may end
 
 
 class Machine:
@@ -41,6 +41,7 @@ class Machine:
                 bit <<= 1
             self._lasts.append(bit >> 1)
         self._ends = sum(self._lasts)
+        self._beyond = 1 + max((len(motif.steps) for motif in motifs), default=0)  # every length
         self._starts = cache(self._starts_on)
         self.kinds: dict[DayKind, int] = {}
         self.states: dict[int, int] = {}
@@ -58,7 +59,8 @@ class Machine:
         for day, shift in enumerate(rules.previous[person], -len(rules.previous[person])):
             state = self._matched(state, self._starts(day), shift) & ~self._ends
         leave = rules.leave[person] if self._fits[OFF] != self._fits[-1] else ()
-        days = (DayKind(self._starts(d), d in leave, d < rules.frozen) for d in range(rules.days))
+        excused = (min(rules.excused_length(person, d), self._beyond) for d in range(rules.days))
+        days = (DayKind(self._starts(d), d in leave, each) for d, each in enumerate(excused))
         first = self.states.setdefault(state, len(self.states))
         return first, [kinds.setdefault(day, len(kinds)) for day in days]
 
@@ -90,10 +92,14 @@ class Machine:
 
     def compile(self) -> None:
         after, ended, endings = self._explore()
-        self._ended_motifs = np.array([[bool(e & bit) for bit in self._lasts] for e in endings])
+        self._ended_motifs = np.array(
+            [[bool(e & bit) for bit in self._lasts] for e in endings], np.bool_
+        )
         self._weights = np.array([motif.weight for motif in self._motifs])
-        broken = self._ended_motifs[:, self._weights == HARD].sum(1).clip(max=1)[ended]
-        broken *= np.array([not kind.frozen for kind in self.kinds])[:, None]
+        lengths = [len(motif.steps) for motif in self._motifs]
+        hard = np.where(self._ended_motifs & (self._weights == HARD), lengths, self._beyond)
+        shortest = hard.min(1, initial=self._beyond)[ended]
+        broken = shortest < np.array([kind.excused for kind in self.kinds])[:, None]
         outputs = np.stack([self.costs(lambda weight: weight)[ended], broken], -1)
         # Moore's refinement. Work comes first in each key, so rested states stay lowest.
         worked = np.array([state & 1 for state in self.states])
@@ -132,7 +138,7 @@ class Patterns:
         shared: dict[object, Machine] = {}
         self.machines, enrolled = [], []
         for person, motifs in enumerate(own):
-            key = tuple(motif[2:] for motif in motifs)
+            key = tuple((motif.steps, motif.weight, motif.starts) for motif in motifs)
             if key not in shared:
                 shared[key] = Machine(rules, motifs)
             self.machines.append(shared[key])

@@ -66,15 +66,16 @@ class Audit:
         texts = [self._spelt(person) for person in range(len(self._lines))]
         for motif in self._rules.motifs:
             finder, length, times = _finder(motif.steps), len(motif.steps), 0
-            first_end = self._rules.frozen if motif.weight == HARD else 0
             for person in sorted(motif.people):
                 text, before = texts[person], len(self._rules.previous[person])
-                for match in finder.finditer(text, max(before + first_end + 1 - length, 0)):
+                for match in finder.finditer(text, max(before + 1 - length, 0)):
                     day = match.start() - before
                     if motif.starts is not None and day not in motif.starts:
                         continue
                     times += 1
-                    if motif.weight == HARD:
+                    if motif.weight == HARD and length < self._rules.excused_length(
+                        person, day + length - 1
+                    ):
                         letters = text[match.start() :][:length]
                         words = " ".join(self._words[ord(each) - FIRST_LETTER] for each in letters)
                         what = f"{self._ward.staff[person].id} has {words}"

@@ -17,6 +17,7 @@ from .fields import (
     Days,
     Minutes,
     Names,
+    SomeNames,
     Whole,
     minute_of_day,
 )
@@ -26,7 +27,7 @@ MOST_CHOICES = 10_000_000  # staff × days × shifts
 LONGEST_PATTERN = 31
 
 Line = list[Id | None]  # a shift for each day, or None for a day off
-Steps = Annotated[list[Names], Field(max_length=LONGEST_PATTERN)]
+Steps = Annotated[list[SomeNames], Field(max_length=LONGEST_PATTERN)]
 
 
 def _require_order(record: Record, *names: str) -> None:
@@ -96,7 +97,7 @@ class Person(Record):
 class Cover(Record):
     """How many people are needed on each of the dates."""
 
-    shift: Names
+    shift: SomeNames
     dates: Days | None = None
     skill: Id | None = None
     minimum: Whole | None = None
@@ -122,7 +123,7 @@ class Leave(Record):
 class Request(Record):
     person: Id
     dates: Days
-    shift: Names = Field(default_factory=lambda: ["off"])
+    shift: SomeNames = Field(default_factory=lambda: ["off"])
     wanted: bool = True
     weight: Amount = 1  # for each date on which it is not met
 
@@ -130,7 +131,7 @@ class Request(Record):
 class Pin(Record):
     person: Id
     dates: Days
-    shift: Names
+    shift: SomeNames
 
 
 class Pattern(Record):
@@ -170,6 +171,18 @@ class Count(Record):
     target: Minutes | None = None
     weight: Amount | None = None
     squared: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _hours_need_their_unit(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("unit") != "minutes":
+            for limit in map(data.get, ("minimum", "maximum", "target")):
+                if (
+                    isinstance(limit, str | datetime.timedelta)
+                    and not str(limit).strip().isdecimal()
+                ):
+                    raise ValueError(f'a limit of {limit} needs "unit": "minutes"')
+        return data
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -256,7 +269,26 @@ class Ward(Problem):
         leave: list[Any] | None = None,
         change_cost: float = 1,
     ) -> Self:
-        """The same ward with further `leave`, in which each change to `published` has a cost."""
+        """The same ward with further `leave`, in which each change to `published` has a cost.
+
+        That leave overrides pins.
+        """
+        from .names import Names  # which reads these records
+
         changes = {"published": published.roster, "frozen_before": frozen_before}
         more = {"leave": [*self.leave, *(leave or [])], "change_cost": change_cost}
-        return self.from_dict(dict(self) | changes | more)
+        ward = self.from_dict(dict(self) | changes | more | {"pins": []})
+        names, pins = Names(ward), []
+        for pin in self.pins:
+            away = (
+                each.dates for each in ward.leave[len(self.leave) :] if each.person == pin.person
+            )
+            days = names.within(pin.dates)
+            kept = days.difference(*map(names.within, away))
+            dates = (
+                pin.dates
+                if kept == days
+                else [names.date(day) if self.start else day for day in sorted(kept)]
+            )
+            pins.append(pin.model_copy(update={"dates": dates}))
+        return self.from_dict(dict(ward) | {"pins": pins})

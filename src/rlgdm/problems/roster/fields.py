@@ -29,9 +29,11 @@ def _minutes(value: object) -> object:
         if found := re.fullmatch(r"(\d+) *[:h] *([0-5]\d)( *min)?", value.strip().lower()):
             return 60 * int(found[1]) + int(found[2])
         if found := re.fullmatch(r"(\d+(\.\d+)?) *h", value.strip().lower()):
-            return round(60 * float(found[1]), 6)
-        if not value.strip().isdecimal():
-            raise ValueError('Input should be whole minutes, or hours such as "7:25" or "37.5 h"')
+            value = round(60 * float(found[1]), 6)
+    if (isinstance(value, str) and not value.strip().isdecimal()) or (
+        isinstance(value, float) and value % 1
+    ):
+        raise ValueError('Input should be whole minutes, or hours such as "7:25" or "37.5 h"')
     return _whole(value)
 
 
@@ -70,4 +72,5 @@ Date = Annotated[datetime.date, BeforeValidator(_date)]
 Day = Annotated[int | str, BeforeValidator(_day)]
 OneOrMore = Annotated[list[Item], BeforeValidator(_listed)]
 Names = OneOrMore[Id]
+SomeNames = Annotated[Names, Field(min_length=1)]
 Days = OneOrMore[Day]

@@ -13,6 +13,7 @@ from .data import MOST_STAFF, Ward
 
 HISTORY = 7  # days of the previous period
 REST_HOURS = 11
+CREDIT = 445  # minutes, for a day of planned leave
 Row = dict[str, Any]
 
 
@@ -23,6 +24,16 @@ class Shape:
     shifts: int = 4
     realistic: bool = False  # every named rule and ten weighted patterns, or just the benchmarks'
     replanning: bool = False
+
+    @classmethod
+    def random(cls, staff: int, generator: np.random.Generator) -> "Shape":
+        """From 2 to 52 weeks, and 1 to 32 shifts. Larger wards tend to have more of both."""
+        weeks, shifts = np.exp(
+            generator.uniform(0, np.log([min(staff / 6, 26), min(staff / 4, 32)]))
+        )
+        realistic = generator.random() < 0.4
+        replanning = realistic and generator.random() < 0.3
+        return cls(staff, 7 * round(2 * weeks), round(shifts), realistic, replanning)
 
 
 class _Draft:
@@ -53,6 +64,10 @@ class _Draft:
     def date(self, day: int) -> int | str:
         return int(day)
 
+    def _add_leave(self, index: int, days: range, credit: int) -> None:
+        dates = [*map(self.date, days)]
+        self.leave.append({"person": f"P{index + 1}", "dates": dates, "minutes": credit})
+
     def _person(self, index: int) -> Row:
         random, name, shifts = self.random, f"P{index + 1}", np.arange(1, self.shape.shifts + 1)
         own = shifts[(random.random(len(shifts)) < 0.7) | (shifts == 1 + index % len(shifts))]
@@ -64,7 +79,7 @@ class _Draft:
             first = int(random.integers(self.shape.days))
             days = range(first, min(first + int(random.integers(1, 5)), self.shape.days))
             blocked[HISTORY + days.start : HISTORY + days.stop] = True
-            self.leave.append({"person": name, "dates": [*map(self.date, days)]})
+            self._add_leave(index, days, CREDIT * self.shape.realistic)
         day, line = int(random.integers(4)), self.roster[index]
         while day < len(line):
             room = int(np.r_[blocked[day : day + runs[1]], True].argmax())
@@ -178,6 +193,9 @@ class _RealisticDraft(_Draft):
 
     def limits(self, index: int) -> Row:
         limits, senior = super().limits(index), index % 4 == 0
+        own = (row for row in self.leave if row["person"] == f"P{index + 1}")
+        credit = CREDIT * len({date for row in own if row["minutes"] for date in row["dates"]})
+        limits |= {key: limits[key] + credit for key in ("min_minutes", "max_minutes")}
         return limits | {
             "skills": ["senior"] * senior,
             "contract_minutes": max(limits["min_minutes"] // 445, 1) * 445,
@@ -198,7 +216,7 @@ class _RealisticDraft(_Draft):
             for first in frozen + 1 + np.flatnonzero(np.diff(line[frozen:].clip(max=1)) > 0)[:1]:
                 days = range(first, first + np.r_[line[first:], 0].argmin())
                 line[days] = 0
-                self.leave.append({"person": f"P{index + 1}", "dates": [*map(self.date, days)]})
+                self._add_leave(index, days, 0)
         return {"published": published, "frozen_before": self.date(frozen), "change_cost": 2}
 
     def document(self) -> Row:

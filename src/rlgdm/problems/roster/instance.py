@@ -89,16 +89,19 @@ class Instance:
         return min(days) if len(days) == 1 else self._listed(days)[:, None], self._listed(shifts)
 
     def _allowed(self) -> Flags:
+        """A cell with a hard charge is forbidden."""
         allowed = np.ones((self.staff, self.days, self.shifts), np.bool_)
         for charge in self.rules.charges:
             if charge.weight == HARD:
                 allowed[charge.person][self._cells(charge.days, charge.shifts)] = False
-        # A cap of none forbids its cells too, except where a pin leaves no other.
+        # So is a shift that alone is over a cap, except where a pin leaves no other.
         capped = allowed.copy()
+        sizes = {"shifts": [1] * self.shifts, "minutes": self.rules.minutes, "weekends": [0]}
         for tally in self.rules.tallies:
-            if tally.hard and tally.high == 0 and tally.unit == "shifts":
+            if tally.hard and tally.high < max(amounts := sizes[tally.unit]):
+                over = frozenset(shift for shift in tally.shifts if amounts[shift] > tally.high)
                 for person in tally.people:
-                    capped[person][self._cells(tally.days, tally.shifts)] = False
+                    capped[person][self._cells(tally.days, over)] = False
         return np.where(capped.any(2, keepdims=True), capped, allowed)
 
     def _shared_letters(self) -> Bytes:

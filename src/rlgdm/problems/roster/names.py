@@ -15,11 +15,17 @@ Set = frozenset[int]
 OFF = 0  # shifts count from 1, and after the last comes a day of leave
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 SATURDAY, SUNDAY = 5, 6
+FEW_DAYS = 3  # that a message lists one by one
 _WEEK_PARTS = {"weekdays": range(5), "weekends": range(5, 7), "weekend": range(5, 7)} | {
     spelling: range(index, index + 1)
     for index, name in enumerate(WEEKDAYS)
     for spelling in (name, name[:3], f"{name}s")
 }
+
+
+def _shown(name: str) -> str:
+    """Quoted if a stray space would not be seen."""
+    return name if name == name.strip() else repr(name)
 
 
 class _Selector:
@@ -73,19 +79,19 @@ class Names:
 
     def person(self, name: str) -> int:
         if name not in self._people:
-            raise InputError(f"nobody has the id {name}")
+            raise InputError(f"nobody has the id {_shown(name)}")
         return self._people[name]
 
     def _skilled(self, skill: str | None) -> Set:
         if skill is not None and skill not in self._skills:
-            raise InputError(f"nobody has the skill {skill}")
+            raise InputError(f"nobody has the skill {_shown(skill)}")
         return self.people.default if skill is None else frozenset(self._skills[skill])
 
     def _people_named(self, name: str) -> list[int]:
         if name in self._skills and name in self._people:
             raise InputError(f"{name} is both a person and a skill")
         if name not in self._skills and name not in self._people:
-            raise InputError(f"no person, skill or group is called {name}")
+            raise InputError(f"no person, skill or group is called {_shown(name)}")
         return self._skills.get(name) or [self._people[name]]
 
     def _shifts_named(self, name: str) -> Iterable[int]:
@@ -95,7 +101,7 @@ class Names:
         if name.lower().startswith("not "):
             return self.any - self.steps([name[4:].strip()])
         if name.lower() not in words:
-            raise InputError(f"no shift or group is called {name}")
+            raise InputError(f"no shift or group is called {_shown(name)}")
         return words[name.lower()]
 
     def shifts(self, names: Sequence[str] | None) -> Set:
@@ -112,7 +118,7 @@ class Names:
         try:
             return [known[shift] for shift in shifts]
         except KeyError as error:
-            raise InputError(f"no shift has the id {error.args[0]}") from None
+            raise InputError(f"no shift has the id {_shown(error.args[0])}") from None
 
     def weekday(self, day: int) -> int:
         return (day + (self._ward.start.weekday() if self._ward.start else 0)) % 7
@@ -123,7 +129,10 @@ class Names:
 
     def dates(self, days: Set) -> str:
         first, last = self.date(min(days)), self.date(max(days))
-        return f"on {first}" if len(days) == 1 else f"from {first} to {last}"
+        if len(days) <= FEW_DAYS:
+            return f"on {', '.join(map(self.date, sorted(days)))}"
+        some = f"on {len(days)} days " * (len(days) <= max(days) - min(days))
+        return f"{some}from {first} to {last}"
 
     def day(self, name: str | int) -> int:
         start, text = self._ward.start, str(name).strip()

@@ -6,6 +6,7 @@ import numpy as np
 
 from rlgdm.arrays import Floats
 
+from .data import MOST_SHIFTS
 from .editor import Editor, Found
 from .kernels import mixture as kernels
 from .kernels.layout import Bytes
@@ -17,8 +18,8 @@ LANES = 2_000  # up to which a path takes up the limits that it breaks
 STIFFNESS, FIRST_STIFFNESS = 0.02, 0.1
 STIFFENING = 3.0  # the least stiffness, over the hardness; with less, people all jump together
 SHUN = 10.0  # over the hardness
-FOLLOW, PRICING, THOROUGH = 0.4, 0.5, 0.25
-NARROW, WIDE = Scope(1.0, 1, LANES, USUAL), Scope(2.0, 2, LANES, USUAL)
+FOLLOW, PRICING, THOROUGH = 0.8, 0.5, 0.25
+NARROW, WIDE = Scope(1.0, 1, LANES, USUAL), Scope(2.0, MOST_SHIFTS, LANES, USUAL)
 # Each is tried in turn, for a person's first line.
 FIRST_SCOPES = [
     *(Scope(width, 0, LANES, STRICT) for width in (1.0, 2.0, 4.0)),
@@ -73,10 +74,10 @@ class Relaxation:
     def rounded(self) -> Found:
         return self._editor.load(self.lines)
 
-    def sweep(self, work: int, hardness: float, scope: Scope) -> None:
+    def sweep(self, work: int, hardness: float, thorough: float) -> None:
         scale, editor = self._instance.scale, self._editor
         stiffness, hardness = scale * max(STIFFNESS, STIFFENING * hardness), scale * hardness
-        sweep = Sweep(stiffness, hardness, SHUN * hardness, FOLLOW, PRICING, THOROUGH, scope)
+        sweep = Sweep(stiffness, hardness, SHUN * hardness, FOLLOW, PRICING, thorough, NARROW, WIDE)
         kernels.sweep_people(
             self._tables, self.mixture, editor.paths, editor.ledger, sweep, work, editor.rng
         )

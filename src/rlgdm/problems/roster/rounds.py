@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from .editor import Editor, Found, Polish, better
 from .kernels.mixture import Mixture
-from .kernels.paths import Scope
 from .relaxation import Relaxation
 
 # How far through a round each phase ends. Hardness is a share of the instance's scale.
@@ -65,7 +64,7 @@ class Rounds:
     def soften(self, share: float) -> None:
         self.done, self._polish = max(self.done - share, min(self.done, SETTLED)), None
 
-    def advance(self, work: int, left: float, pace: float, scope: Scope) -> None:
+    def advance(self, work: int, left: float, pace: float, thorough: float) -> None:
         """Do about `work`, of the `left` that the run still has, at `pace` times the schedule's."""
         editor, end = self._editor, self._editor.work + work
         while (began := editor.work) < end:
@@ -77,13 +76,13 @@ class Rounds:
                 shares = ((self.done + s * rate - COLLAPSED) / (1 - COLLAPSED) for s in (0, step))
                 self._keep(self._polish.advance(step, *shares))
             else:
-                self._sweep(step, scope)
+                self._sweep(step, thorough)
             left -= editor.work - began
             self._move_to(self.done + (editor.work - began) * rate)
 
-    def _sweep(self, work: int, scope: Scope) -> None:
+    def _sweep(self, work: int, thorough: float) -> None:
         relaxation, began = self._relaxation, self._editor.work
-        relaxation.sweep(work, hardness_at(min(self.done, COLLAPSED)), scope)
+        relaxation.sweep(work, hardness_at(min(self.done, COLLAPSED)), thorough)
         self._swept += self._editor.work - began
         if self.done > HARDENED / 2 and relaxation.sweeps >= self._rounded_at + ROUNDING_SWEEPS:
             self._round()

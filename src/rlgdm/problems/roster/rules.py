@@ -57,7 +57,16 @@ class Rules:
     minutes: list[int]  # of each shift, after 0 for a day off
     previous: list[list[int]]  # each person's last days before the period
     leave: list[set[int]]  # each person's days
-    frozen: int = 0  # no hard pattern or count that ends before this day is held against a roster
+    frozen: int = 0  # the first day that may change
     charges: list[Charge] = field(default_factory=list)
     motifs: list[Motif] = field(default_factory=list)
     tallies: list[Tally] = field(default_factory=list)
+
+    def excused_length(self, person: int, day: int) -> float:
+        """From what length a hard sequence that ends on this day is not held against a roster.
+
+        It cannot be mended if it ends in the frozen past, or begins there and runs into leave.
+        """
+        if day < self.frozen:
+            return 0
+        return day - self.frozen + 2 if self.frozen and day in self.leave[person] else math.inf

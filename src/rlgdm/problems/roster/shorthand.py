@@ -213,7 +213,7 @@ class _Speller:
         named, total = self.names.people(share.people), share.total
         among = self.names.people.default if total is None else named
         if total is None and not (total := sum(self._needed(day, shifts) for day in days)):
-            raise InputError("no cover asks for these shifts, so give the total to share")
+            raise InputError("no cover is for these shifts alone, so give the total to share")
         sharers = [person for person in sorted(among) if self._may_work(person, shifts)]
         parts = [self.ward.staff[person].contract_minutes or 0 for person in sharers]
         parts = parts if all(parts) else [1] * len(parts)

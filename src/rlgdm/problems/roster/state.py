@@ -15,7 +15,7 @@ from .graphs import Patch, stack
 from .instance import Instance
 from .kernels.layout import Bytes
 from .proofs import Prover
-from .relaxation import NARROW, WIDE, Relaxation
+from .relaxation import THOROUGH, Relaxation
 from .rounds import COLLAPSED, FIRST_SWEEPS, SETTLED, Rounds
 
 BURST_SWEEPS, LEAST_BURST, MOST_BURST = 30, 1_000_000, 20_000_000
@@ -106,12 +106,10 @@ class RosterState:
             rounds.restart()
         elif kind == Kind.PERTURB:
             rounds.soften(2 * burst.work / rounds.work if rounds.work else 0)
-        pace, scope = (
-            HASTE if kind == Kind.INTENSIFY else 1.0,
-            WIDE if kind == Kind.PROPOSE else NARROW,
-        )
+        pace = HASTE if kind == Kind.INTENSIFY else 1.0
+        thorough = 1.0 if kind == Kind.PROPOSE else THOROUGH
         for work, progress in self._slices(burst):
-            rounds.advance(work, (progress - MARGIN) * burst.run_work, pace, scope)
+            rounds.advance(work, (progress - MARGIN) * burst.run_work, pace, thorough)
             self._prove(work)
         if rounds.finished > finished:
             self._tries.clear()
@@ -147,7 +145,7 @@ class RosterState:
     def offer(self) -> Offer:
         prover = self._prover
         bound = prover.bound if prover.bound > -np.inf and (prover.bound or self._proven) else None
-        return Offer(*self._best, None, self._proven, bound, prover.reasons)
+        return Offer(*self._best, None, self._proven, bound, prover.diagnosis.reasons)
 
     def adopt(self, offers: Sequence[Offer]) -> None:
         for offer in offers:

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,7 +19,11 @@ from .rules import Rules, Tally
 
 MOST_ENTRIES = 50_000_000
 MOST_TRACKS, MOST_SPARES = 6, 26  # always followed, and taken up when broken
+REACH, WEEKEND_REACH = 2, 1  # how many shifts a path may stray from its guide
 FINEST = 8  # lanes for the longest shift, where minutes are rounded
+NARROW_RANGE = 0.2  # of the longest shift: minutes that must end within it are not rounded
+MOST_REACH, MOST_DAY_LANES = 750, 40_000  # of such minutes: in lanes, and in lanes × days
+SLACK = 1e-12
 
 
 class Sum(NamedTuple):
@@ -39,16 +43,12 @@ class Track(NamedTuple):
     aim: float
 
     @property
-    def exact(self) -> bool:
-        return self.error == (1, 1)
-
-    @property
     def band(self) -> int:
         return min(2 * self.reach, self.top) + 1
 
 
 def typical_minutes(rules: Rules) -> float:
-    return max(sum(rules.minutes) / (len(rules.minutes) - 1), 1)
+    return max(sum(rules.minutes) / (len(rules.minutes) - 1), 1.0)
 
 
 class Counts:
@@ -57,7 +57,7 @@ class Counts:
     def __init__(self, rules: Rules, allowed: Flags, lanes: int) -> None:
         self._rules, self._allowed = rules, allowed
         self._amounts = np.array([np.ones(len(rules.minutes), np.int64), rules.minutes])
-        self._mask = cache(self._uncached_mask)
+        self._mask, self._amount = cache(self._uncached_mask), cache(self._uncached_amount)
         self._works = np.asarray(allowed.any(1))  # [person, shift]
         self._terms: dict[Sum, list[Tally]] = defaultdict(list)
         for tally in rules.tallies:
@@ -80,28 +80,36 @@ class Counts:
         mask[list(members)] = True
         return mask
 
-    def _track(self, person: int, summed: Sum, lanes: int) -> Track | None:
-        """None for a sum that no line can push out of its range."""
-        works, terms = self._works[person], self._terms[summed]
-        amount = self._amounts[int(summed.unit == "minutes")] * works
-        amount *= self._mask(summed.shifts, len(works))
-        longest, step = int(amount.max()), int(np.gcd.reduce(amount)) or 1
+    def _uncached_amount(self, person: int, shifts: Set, unit: str) -> tuple[Ints, int, int]:
+        """What each shift adds, with the greatest of those and their common divisor."""
+        amount = self._amounts[int(unit == "minutes")] * self._works[person]
+        amount *= self._mask(shifts, len(amount))
+        return amount, int(amount.max()), int(np.gcd.reduce(amount)) or 1
+
+    def _track(self, person: int, summed: Sum, lanes: int, needed: bool = False) -> Track | None:
+        """None if no line can push the sum out of its range, or it needs rounding and may not."""
+        terms, days = self._terms[summed], self._rules.days
+        amount, longest, step = self._amount(person, summed.shifts, summed.unit)
         most = longest * len(summed.days)
         if summed.unit == "weekends":
-            most = longest * (self._rules.days // 7 + 2)
+            most = longest * (days // 7 + 2)
         elif all(term.low <= 0 and term.high >= most for term in terms):
             return None
         high = min([most, *(term.high for term in terms if term.hard)])
         low = min(max(term.low for term in terms), high)
+        stray = longest * (WEEKEND_REACH if summed.unit == "weekends" else REACH)
         exact = longest <= FINEST * step or high // step < lanes
-        grain = step if exact else _best_grain(amount)
-        rounded = grain * np.rint(amount / grain)
-        ratios = amount[amount > 0] / np.maximum(rounded[amount > 0], 1e-9)
-        error = float(ratios.min(initial=1)), float(ratios.max(initial=1))
+        if not (exact or needed):
+            return None
+        # Rounding would hide a hard range that is hardly wider than its own error.
+        room = high - max([0, *(term.low for term in terms if term.hard)])
+        affordable = min(MOST_REACH, MOST_DAY_LANES // days) * step
+        if not exact and room < NARROW_RANGE * longest and longest <= affordable:
+            exact, stray = True, min(stray, affordable)
+        grain, error = (step, (1.0, 1.0)) if exact else _rounding(tuple(amount.tolist()))
         top = int(high / error[0] // grain) + (not exact)
-        reach = round(longest / grain * (1 if summed.unit == "weekends" else 2))
         aim = (low + high) / 2 if low or high == most else 0.9 * high
-        return Track(summed, amount, grain, error, top, max(reach, 1), aim)
+        return Track(summed, amount, grain, error, top, max(round(stray / grain), 1), aim)
 
     def _choose(self, person: int, sums: list[Sum], lanes: int) -> list[Track]:
         """Weekends cannot be priced, and prices cannot hold minutes in a narrow range."""
@@ -116,8 +124,8 @@ class Counts:
             needed = any(urgency(each)[:2]) and len(tracks) < 2
             used = math.prod(track.band for track in tracks)
             if needed or (2 * used <= lanes and len(tracks) < MOST_TRACKS):
-                track = self._track(person, each, lanes // used)
-                if track and (needed or (track.exact and used * (track.top + 1) <= lanes)):
+                track = self._track(person, each, lanes // used, needed)
+                if track and (needed or used * (track.top + 1) <= lanes):
                     tracks.append(track if needed else track._replace(reach=track.top))
         return tracks
 
@@ -125,7 +133,7 @@ class Counts:
         taken = {track.sum for track in self._tracks[person]}
         hard = (s for s in sums if s not in taken and any(term.hard for term in self._terms[s]))
         tracks = (self._track(person, each, 0) for each in hard)
-        return [*islice((track for track in tracks if track and track.exact), MOST_SPARES)]
+        return [*islice(filter(None, tracks), MOST_SPARES)]
 
     def _list_entries(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         if sum(len(s.people) * len(s.days) * len(s.shifts) for s in self._priced) > MOST_ENTRIES:
@@ -155,7 +163,9 @@ class Counts:
         for each, unit in zip(self._sums, units, strict=True):
             for term in self._terms[each]:
                 shift = unit ** (1 + term.squared)  # weights are scaled by what one shift costs
-                weights = (penalty if term.hard else scaled(w * shift) for w in term[7:9])
+                weights = (
+                    penalty if term.hard else scaled(w * shift) for w in (term.under, term.over)
+                )
                 rows.append(
                     [term.low, term.high, *(w / shift for w in weights), term.squared, term.hard]
                 )
@@ -170,7 +180,10 @@ class Counts:
         errors += [track.error for tracks in self._tracks for track in tracks]
         least, most = np.reshape(errors, (-1, 2)).repeat(np.diff(sums.first_term), 0).T
         over = sums.over * least ** (1 + sums.squared)
-        return sums._replace(low=sums.low / most, high=sums.high / least, over=over)
+        # A rounded total that is just on its limit must not miss it by a float's last digit.
+        slack = SLACK * (least < most)
+        low, high = sums.low / most * (1 - slack), sums.high / least * (1 + slack)
+        return sums._replace(low=low, high=high, over=over)
 
     def tracked(self) -> Tracked:
         (staff, days, shifts), names = self._allowed.shape, self._rules.names
@@ -200,8 +213,12 @@ class Counts:
         return tracked
 
 
-def _best_grain(amount: Ints) -> float:
-    """The grain of minutes that rounds these shifts' lengths best."""
+@lru_cache(maxsize=1024)
+def _rounding(minutes: tuple[int, ...]) -> tuple[float, tuple[float, float]]:
+    """The grain that rounds these shifts' lengths best, and the error of a `Track` with it."""
+    amount = np.array([each for each in minutes if each])
     grains: Floats = amount.max() / np.linspace(FINEST / 2, FINEST, 81)
-    errors = np.abs(amount - grains[:, None] * np.rint(amount / grains[:, None])).max(1)
-    return float(grains[errors.argmin()])
+    rounded = grains[:, None] * np.rint(amount / grains[:, None])
+    best = np.abs(amount - rounded).max(1).argmin()
+    ratios = amount / np.maximum(rounded[best], 1e-9)
+    return float(grains[best]), (float(ratios.min(initial=1)), float(ratios.max(initial=1)))

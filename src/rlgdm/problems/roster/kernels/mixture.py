@@ -41,8 +41,9 @@ class Sweep(NamedTuple):
     shun: float  # the cost of a line's own excess, which a mixture could average away
     follow: float  # how far the multipliers move to the prices in each sweep
     pricing: float  # the chance that a person looks for a new line
-    thorough: float  # the chance that they then try every shift
-    scope: Scope
+    thorough: float  # the chance that they then look widely
+    narrow: Scope
+    wide: Scope
 
 
 def new_mixture(tables: Tables) -> Mixture:
@@ -241,8 +242,9 @@ def _update_person(
     found = False
     if uniform(rng) < sweep.pricing:
         guide = mixture.lines[person, _heaviest(weight, 1)]
-        width, breadth, lanes, strictness = sweep.scope
-        breadth = shifts if uniform(rng) < sweep.thorough else breadth
+        width, breadth, lanes, strictness = (
+            sweep.wide if uniform(rng) < sweep.thorough else sweep.narrow
+        )
         scope = Scope(width, breadth, lanes, LENIENT if mixture.lenient[person] else strictness)
         found = math.isfinite(cheapest_line(tables, paths, person, guide, scope))
     for day in range(days):  # a line's own cost holds these already

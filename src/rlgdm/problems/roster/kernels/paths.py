@@ -393,14 +393,16 @@ def cheapest_line(tables: Tables, paths: Paths, person: int, guide: Bytes, scope
     paths.following[0] = tables.tracked.always[person]
     for track in range(paths.following[0]):
         paths.tracks[track] = track
-    cost, most_lanes = -math.inf, MOST_LANES
+    cost, most_lanes, width = -math.inf, MOST_LANES, scope.width
     while True:
-        lanes = _lay_bands(tables, paths, person, guide, scope.width)
+        lanes = _lay_bands(tables, paths, person, guide, width)
         if lanes > most_lanes:
             break
         paths.work[0] += days * (2 * shifts + 25)
-        cost = max(_walk(tables, paths, person, int(lanes), scale, scope.strictness), cost)
-        most_lanes = min(scope.lanes, MOST_LANES)
-        if not (math.isfinite(cost) and _take_up_broken(tables, paths, person)):
+        further = _walk(tables, paths, person, int(lanes), scale, scope.strictness)
+        cost = max(further, cost)
+        # Further tracks multiply the lanes, so a guided search goes on in the usual bands.
+        most_lanes, width = min(scope.lanes, MOST_LANES), 1.0 if len(guide) else width
+        if not (math.isfinite(further) and _take_up_broken(tables, paths, person)):
             break
     return float(floor + cost)

@@ -218,4 +218,5 @@ def reply(
         return 0.0
     for day in range(days):
         roster.draft[person, day] = paths.line[day]
-    return max(-weigh(tables, roster, ledger, person, person, 0, days, 0.0), 0.0)
+    first = days - days  # a literal 0 would compile `weigh` again
+    return max(-weigh(tables, roster, ledger, person, person, first, days, 0.0), 0.0)
