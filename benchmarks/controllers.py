@@ -8,7 +8,7 @@ from scipy import stats
 
 import rlgdm
 
-SETS = ("Prins 12", "Barreto", "Schneider")
+SETS = {"network": ("Prins 12", "Barreto", "Schneider"), "roster": ("Rosters 1–9", "Rosters 10–21")}
 
 
 def interval(differences):
@@ -28,6 +28,8 @@ def compare(problems, contenders, seconds):
                 gaps[name][row, column], said = gap(case, result), result.statistics
                 totals[name].update(steps=said.steps, departures=said.departures)
                 totals[name].update(deciding=said.deciding, seconds=result.seconds)
+    for row, case in enumerate(problems):
+        print(f"  {case.path.stem:18}", *(f"{each[row].mean():z7.3f}" for each in gaps.values()))
     print("| Controller | Mean gap | Less `rule`'s, in points | Chose otherwise | Deciding |")
     for name, total in totals.items():
         print(
@@ -39,11 +41,12 @@ def compare(problems, contenders, seconds):
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
+    arguments.add_argument("--family", choices=SETS, default="network")
     arguments.add_argument("--time", type=float, default=1.0)
     arguments.add_argument("--plain", nargs="*", default=["bandit", "random"], help="beside rule")
     arguments.add_argument("--models", nargs="*", default=[], help="other models' folders")
     options = arguments.parse_args()
     contenders = {name: {"controller": name} for name in ("learned", "rule", *options.plain)}
     contenders |= {folder: {"model": rlgdm.Model.load(folder)} for folder in options.models}
-    problems = [case for name in SETS for case in cases(options.shared, name)]
+    problems = [case for name in SETS[options.family] for case in cases(options.shared, name)]
     compare(problems, contenders, options.time)

@@ -19,7 +19,15 @@ SETS = {  # folder, file pattern, and the referee's name for the format
     "Schneider": ("routing/schneider", "*", "schneider"),
     "X": ("simple/vrp/x", "*", None),
     "OR-Library cap": ("simple/facility-location", "*", None),
+    "DIMACS": ("simple/colouring", "*", None),
+    "OR-Library assign": ("simple/assignment", "*", None),
 }
+ROSTERS = {
+    "Rosters 1–9": range(1, 10),
+    "Rosters 10–21": range(10, 22),
+    "Rosters 22–24": range(22, 25),
+}
+SETS |= dict.fromkeys(ROSTERS, ("rostering/curtois-qu", "*", "curtois-qu"))
 
 
 class Case(NamedTuple):
@@ -41,6 +49,7 @@ def cases(shared, name):
     return [
         Case(path, known, rlgdm.read(path), [*referee, path] if layout else None)
         for path, known in instances(shared / "data" / folder, pattern)
+        if name not in ROSTERS or int(path.stem.removeprefix("Instance")) in ROSTERS[name]
     ]
 
 

@@ -16,6 +16,11 @@ RUNS = {  # the set, and the seconds; None is the paper's time
     "prins-rest": ("Prins, the other 18", 1),
     "vrp": ("X", 2),
     "location": ("OR-Library cap", 0.2),
+    "colouring": ("DIMACS", 0.5),
+    "assignment": ("OR-Library assign", 0.5),
+    "rosters-small": ("Rosters 1–9", 5),
+    "rosters-quick": ("Rosters 10–21", 3),
+    "rosters": ("Rosters 10–21", 30),
 }
 
 
@@ -28,7 +33,12 @@ def measure(shared, name, seconds):
         overrun = max(overrun, *(result.seconds - limit for result in results))
         deciding = max(deciding, *(result.statistics.deciding / limit for result in results))
         costs = " ".join(f"{result.cost:12.2f}" for result in results)
-        print(f"  {case.path.stem:18} {costs} {gaps[-1]:z7.3f}%", flush=True)
+        bounds = [result.lower_bound for result in results if result.lower_bound is not None]
+        proofs = f"  bound {max(bounds):.2f}" if bounds else ""
+        proofs += f", optimal {sum(result.status == 'optimal' for result in results)}×" * bool(
+            bounds
+        )
+        print(f"  {case.path.stem:18} {costs} {gaps[-1]:z7.3f}%{proofs}", flush=True)
     print(
         f"{name}, {seconds or 'the paper’s'} s: mean gap {fmean(gaps):z.3f}%, "
         f"worst instance {max(gaps):z.2f}%; at most {overrun:.3f} s over, {deciding:.1%} deciding",

@@ -24,7 +24,7 @@ from rlgdm.problems.roster.kernels.paths import (
     cheapest_line,
     new_paths,
 )
-from rlgdm.problems.roster.relaxation import Relaxation
+from rlgdm.problems.roster.relaxation import Relaxation, Temper
 from rlgdm.problems.roster.rules import HARD
 from rlgdm.problems.roster.shorthand import rules_of
 
@@ -258,7 +258,7 @@ def test_sweeps_keep_totals_and_shares_equal_to_what_the_weights_imply(seed):
     instance, editor, _ = loaded(seed)
     relaxation = Relaxation(editor)
     for hardness in (0.0, 0.01, 1.0):
-        relaxation.sweep(30_000, hardness, 0.5)
+        relaxation.sweep(30_000, hardness, Temper(), wide=True)
         assert_weights_imply_the_rest(instance, relaxation.mixture)
 
 

@@ -71,7 +71,8 @@ class _Draft:
     def _person(self, index: int) -> Row:
         random, name, shifts = self.random, f"P{index + 1}", np.arange(1, self.shape.shifts + 1)
         own = shifts[(random.random(len(shifts)) < 0.7) | (shifts == 1 + index % len(shifts))]
-        runs = int(random.choice([1, 2, 2, 2])), int(random.choice([4, 5, 5, 6]))
+        shortest = random.choice([1, 2, 2, 2 + self.shape.realistic])
+        runs = int(shortest), int(random.choice([4, 5, 5, 6]))
         rest, part_time = int(random.choice([2, 2, 2, 3])), random.random() < 0.2
         weeks = (np.arange(len(self.weekend)) + self.first_weekday) // 7
         blocked = self.weekend & (random.random(weeks.max() + 1) < 0.4)[weeks]
@@ -128,10 +129,12 @@ class _Draft:
                 usual = load * (0.7 * worked[weekend == is_weekend].mean() + 0.3 * worked.mean())
                 wanted = max(round(usual + self.random.normal() * 0.5 * usual**0.5), 0)
                 rows.append({"shift": self.names[shift], "dates": self.date(day)})
-                rows[-1] |= {"preferred": wanted} | self.floor(wanted, int(worked[day]))
+                rows[-1] |= {"preferred": wanted} | self.cover_terms(
+                    wanted, int(worked[day]), is_weekend
+                )
         return rows
 
-    def floor(self, wanted: int, worked: int) -> Row:
+    def cover_terms(self, wanted: int, worked: int, weekend: bool) -> Row:
         return {}
 
     def requests(self) -> list[Row]:
@@ -157,13 +160,13 @@ class _Draft:
 
 
 PATTERNS: list[Row] = [
-    {"id": "lone working day", "sequence": ["off", "work", "off"], "weight": 12},
+    {"id": "lone working day", "sequence": ["off", "work", "off"], "weight": 8},
     {"id": "fifth day in a row", "sequence": ["work"] * 5, "weight": 4},
     {"id": "fourth night in a row", "sequence": ["nights"] * 4, "weight": 15},
     {"id": "lone night", "sequence": ["not nights", "nights", "not nights"], "weight": 10},
     {"id": "night before leave", "sequence": ["nights", "leave"], "weight": 25},
     {"id": "early into night", "sequence": ["earlies", "nights"], "weight": 8},
-    {"id": "half a weekend", "sequence": ["work", "off"], "dates": "Sat", "weight": 6},
+    {"id": "half a weekend", "sequence": ["work", "off"], "dates": "Sat", "weight": 18},
     {"id": "Friday night", "sequence": ["nights", "off", "off"], "dates": "Fri", "weight": 9},
     {"id": "rest after nights", "sequence": ["nights", "off"], "then": ["off"] * 2, "weight": 5},
     {"id": "long weekend", "sequence": ["off"] * 3, "dates": "Fri", "weight": 3, "prefer": True},
@@ -204,13 +207,13 @@ class _RealisticDraft(_Draft):
             "previous": self._line(self.roster[index, :HISTORY]),
         }
 
-    def floor(self, wanted: int, worked: int) -> Row:
-        return {"minimum": min(wanted, worked)}
+    def cover_terms(self, wanted: int, worked: int, weekend: bool) -> Row:
+        return {"minimum": min(wanted, worked), "under_weight": 25 if weekend else 100}
 
     def _replanning(self) -> Row:
         """Some people fall sick for a whole run of work, so the hidden roster stays legal."""
         published = {p["id"]: self._line(x) for p, x in zip(self.staff, self.period, strict=True)}
-        frozen = self.shape.days // 7
+        frozen = max(self.shape.days // 28, 1)
         for index in self.random.permutation(self.shape.staff)[: self.shape.staff // 12 + 1]:
             line = self.period[index]
             for first in frozen + 1 + np.flatnonzero(np.diff(line[frozen:].clip(max=1)) > 0)[:1]:
@@ -238,7 +241,8 @@ class _RealisticDraft(_Draft):
         ]
         late = self.starts >= min(19 * 60, self.starts[-1])
         groups = {"nights": late, "earlies": self.starts <= max(8 * 60, self.starts[0])}
-        pair = [person["id"] for person in self.staff[1:3]]
+        pairs = [[f"P{first}", f"P{first + 1}"] for first in range(2, self.shape.staff, 8)]
+        apart = {"id": "kept apart", "per": "day", "together": True, "maximum": 1, "weight": 20}
         counts = [
             {
                 "id": "weekly hours",
@@ -247,8 +251,7 @@ class _RealisticDraft(_Draft):
                 "maximum": 2250,
                 "weight": 0.05,
             },
-            {"id": "kept apart", "people": pair, "shifts": "earlies", "per": "day"}
-            | {"together": True, "maximum": 1, "weight": 20},
+            *(apart | {"people": pair, "shifts": "earlies"} for pair in pairs),
         ]
         shares = {"nights": {"shifts": "nights"}, "weekends": {"dates": "weekends"}}
         totals = {"nights": np.r_[False, late][self.period], "weekends": self.period > 0}

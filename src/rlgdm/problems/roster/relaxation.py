@@ -1,6 +1,7 @@
 """One thread's fractional roster: its first lines, its sweeps, and rounding it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,17 +16,25 @@ from .kernels.paths import LENIENT, NO_GUIDE, STRICT, USUAL, Scope, cheapest_lin
 
 LANES = 2_000  # up to which a path takes up the limits that it breaks
 # Stiffness and hardness are shares of the instance's scale.
-STIFFNESS, FIRST_STIFFNESS = 0.02, 0.1
-STIFFENING = 3.0  # the least stiffness, over the hardness; with less, people all jump together
+FIRST_STIFFNESS = 0.1  # so that the first lines already spread over the cover
+STIFFENING = 2.0  # the least stiffness, over the hardness
 SHUN = 10.0  # over the hardness
-FOLLOW, PRICING, THOROUGH = 0.8, 0.5, 0.25
-NARROW, WIDE = Scope(1.0, 1, LANES, USUAL), Scope(2.0, MOST_SHIFTS, LANES, USUAL)
+PRICING, THOROUGH = 0.5, 0.25  # the chances of a search for a line, and of all shifts in it
+QUICK = Scope(1.0, 1, LANES, USUAL)
+USUAL_BANDS, WIDE_BANDS = (Scope(width, MOST_SHIFTS, LANES, USUAL) for width in (1.0, 2.0))
 # Each is tried in turn, for a person's first line.
 FIRST_SCOPES = [
     *(Scope(width, 0, LANES, STRICT) for width in (1.0, 2.0, 4.0)),
     *(Scope(width, 0, LANES, USUAL) for width in (4.0, 1.0, math.inf)),
     *(Scope(width, 0, LANES, LENIENT) for width in (1.0, 4.0, math.inf)),
 ]
+
+
+class Temper(NamedTuple):
+    """How eagerly prices answer a shortage. Eager ones explore more, and settle less exactly."""
+
+    stiffness: float = 0.012
+    follow: float = 0.8
 
 
 class Relaxation:
@@ -74,10 +83,11 @@ class Relaxation:
     def rounded(self) -> Found:
         return self._editor.load(self.lines)
 
-    def sweep(self, work: int, hardness: float, thorough: float) -> None:
+    def sweep(self, work: int, hardness: float, temper: Temper, wide: bool) -> None:
         scale, editor = self._instance.scale, self._editor
-        stiffness, hardness = scale * max(STIFFNESS, STIFFENING * hardness), scale * hardness
-        sweep = Sweep(stiffness, hardness, SHUN * hardness, FOLLOW, PRICING, thorough, NARROW, WIDE)
+        stiffness, hardness = scale * max(temper.stiffness, STIFFENING * hardness), scale * hardness
+        search = PRICING, THOROUGH, QUICK, WIDE_BANDS if wide else USUAL_BANDS
+        sweep = Sweep(stiffness, hardness, SHUN * hardness, temper.follow, *search)
         kernels.sweep_people(
             self._tables, self.mixture, editor.paths, editor.ledger, sweep, work, editor.rng
         )

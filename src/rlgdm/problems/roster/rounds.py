@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from .editor import Editor, Found, Polish, better
 from .kernels.mixture import Mixture
-from .relaxation import Relaxation
+from .relaxation import Relaxation, Temper
 
 # How far through a round each phase ends. Hardness is a share of the instance's scale.
 SETTLED, HARDENED, COLLAPSED = 0.2, 0.87, 0.95
@@ -14,6 +14,8 @@ GROWTH, MOST_SWEEPS = 8, 4_000  # of later rounds
 STEPS = 100  # the fewest kernel calls in a round
 LEAST_WORK = 20_000  # of a kernel call, beside which Python's own is small
 ROUNDING_SWEEPS = 2
+AMPLE_SWEEPS = 2_500  # with time for so many, a search can afford variety and wide bands
+STIFFNESSES, FOLLOWS = (0.015, 0.06), (0.7, 1.1)  # the ranges of that variety
 
 
 def hardness_at(done: float) -> float:
@@ -38,12 +40,21 @@ class Rounds:
         self.work = 0.0  # that this one is to take, once it is planned
         self.settled: Mixture | None = None  # as it was before the last hardening
         self._sweeps, self._rounded_at = FIRST_SWEEPS, 0
+        self._temper = Temper()
         self._best: Found | None = None  # of this round
         self._polish: Polish | None = None
 
     @property
     def sweep_work(self) -> float:
         return self._swept / (self._relaxation.sweeps + 1)
+
+    def is_ample(self, work: float) -> bool:
+        return work > AMPLE_SWEEPS * self.sweep_work
+
+    def _begin(self, left: float) -> None:
+        self.work, uniform = self._plan(left), self._editor.generator.uniform
+        varied = Temper(uniform(*STIFFNESSES), uniform(*FOLLOWS))
+        self._temper = varied if self.finished and self.is_ample(left) else Temper()
 
     def _plan(self, left: float) -> float:
         """Rounds grow, up to a length at which more of them pay better. None is left half done."""
@@ -64,25 +75,26 @@ class Rounds:
     def soften(self, share: float) -> None:
         self.done, self._polish = max(self.done - share, min(self.done, SETTLED)), None
 
-    def advance(self, work: int, left: float, pace: float, thorough: float) -> None:
+    def advance(self, work: int, left: float, pace: float, wide: bool) -> None:
         """Do about `work`, of the `left` that the run still has, at `pace` times the schedule's."""
         editor, end = self._editor, self._editor.work + work
         while (began := editor.work) < end:
             left = max(left, end - began)
-            self.work = self.work or self._plan(left)
+            if not self.work:
+                self._begin(left)
             rate = max(pace / self.work, (1 - self.done) / left)
             step = int(min(end - began, max(1 / rate / STEPS, LEAST_WORK)))
             if self._polish:
                 shares = ((self.done + s * rate - COLLAPSED) / (1 - COLLAPSED) for s in (0, step))
                 self._keep(self._polish.advance(step, *shares))
             else:
-                self._sweep(step, thorough)
+                self._sweep(step, wide)
             left -= editor.work - began
             self._move_to(self.done + (editor.work - began) * rate)
 
-    def _sweep(self, work: int, thorough: float) -> None:
+    def _sweep(self, work: int, wide: bool) -> None:
         relaxation, began = self._relaxation, self._editor.work
-        relaxation.sweep(work, hardness_at(min(self.done, COLLAPSED)), thorough)
+        relaxation.sweep(work, hardness_at(min(self.done, COLLAPSED)), self._temper, wide)
         self._swept += self._editor.work - began
         if self.done > HARDENED / 2 and relaxation.sweeps >= self._rounded_at + ROUNDING_SWEEPS:
             self._round()

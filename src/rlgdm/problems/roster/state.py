@@ -15,7 +15,7 @@ from .graphs import Patch, stack
 from .instance import Instance
 from .kernels.layout import Bytes
 from .proofs import Prover
-from .relaxation import THOROUGH, Relaxation
+from .relaxation import Relaxation
 from .rounds import COLLAPSED, FIRST_SWEEPS, SETTLED, Rounds
 
 BURST_SWEEPS, LEAST_BURST, MOST_BURST = 30, 1_000_000, 20_000_000
@@ -54,7 +54,7 @@ class RosterState:
         )
         if (spent and rounds.finished > 1) or self._polish_gain > ADVISED:
             return Kind.FOCUS
-        return Kind.DENOISE
+        return Kind.PROPOSE if rounds.is_ample(burst.run_work) else Kind.DENOISE
 
     def observe(self, burst: Burst) -> Observation:
         rounds, doubt, advised = self._rounds, self._relaxation.doubt, self._advice(burst)
@@ -62,6 +62,7 @@ class RosterState:
         if SETTLED < rounds.done < COLLAPSED:
             kinds += [Kind.INTENSIFY, Kind.PERTURB]
             kinds += [Kind.SWITCH] * (burst.progress * burst.run_work > rounds.work)
+        to_finish = (1 - rounds.done) * rounds.work / burst.work
         actions = [
             Action(
                 Traits(
@@ -70,8 +71,7 @@ class RosterState:
                     gain=self._polish_gain if kind == Kind.FOCUS else 0.0,
                     doubt=0.0 if kind == Kind.FOCUS else FRESH_GAIN * float(doubt.mean()),
                     promise=ADVISED * (kind == advised),
-                    effort=burst.work / (rounds.work or burst.run_work) * 16,
-                    prior=rounds.done,
+                    effort=1.0 if kind == Kind.FOCUS else to_finish,
                     tries=self._tries[kind],
                 )
             )
@@ -107,9 +107,8 @@ class RosterState:
         elif kind == Kind.PERTURB:
             rounds.soften(2 * burst.work / rounds.work if rounds.work else 0)
         pace = HASTE if kind == Kind.INTENSIFY else 1.0
-        thorough = 1.0 if kind == Kind.PROPOSE else THOROUGH
         for work, progress in self._slices(burst):
-            rounds.advance(work, (progress - MARGIN) * burst.run_work, pace, thorough)
+            rounds.advance(work, (progress - MARGIN) * burst.run_work, pace, kind == Kind.PROPOSE)
             self._prove(work)
         if rounds.finished > finished:
             self._tries.clear()
