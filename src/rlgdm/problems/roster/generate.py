@@ -202,13 +202,13 @@ class _RealisticDraft(_Draft):
         return limits | {
             "skills": ["senior"] * senior,
             "contract_minutes": max(limits["min_minutes"] // 445, 1) * 445,
-            "hourly_pay": 1.5 if senior else float(self.random.choice([1, 1.2])),
-            "overtime_pay": 3,
+            "hourly_pay": 2 if senior else float(self.random.choice([0.8, 1.3])),
+            "overtime_pay": 4 * (index % 3 != 1),
             "previous": self._line(self.roster[index, :HISTORY]),
         }
 
     def cover_terms(self, wanted: int, worked: int, weekend: bool) -> Row:
-        return {"minimum": min(wanted, worked), "under_weight": 25 if weekend else 100}
+        return {"minimum": min(wanted, worked), "under_weight": 20 if weekend else 100}
 
     def _replanning(self) -> Row:
         """Some people fall sick for a whole run of work, so the hidden roster stays legal."""
@@ -241,7 +241,7 @@ class _RealisticDraft(_Draft):
         ]
         late = self.starts >= min(19 * 60, self.starts[-1])
         groups = {"nights": late, "earlies": self.starts <= max(8 * 60, self.starts[0])}
-        pairs = [[f"P{first}", f"P{first + 1}"] for first in range(2, self.shape.staff, 8)]
+        pairs = [[f"P{first}", f"P{first + 1}"] for first in range(2, self.shape.staff, 4)]
         apart = {"id": "kept apart", "per": "day", "together": True, "maximum": 1, "weight": 20}
         counts = [
             {

@@ -35,7 +35,7 @@ class Rounds:
         self._editor, self._relaxation, self._keep = editor, relaxation, keep
         instance = editor.instance
         self._swept = float(instance.staff * instance.days * (2 * instance.shifts + 40))  # a guess
-        self.finished = 0  # rounds
+        self.finished = self.settlings = 0  # rounds, and those that have settled
         self.done = 0.0  # the share of this one
         self.work = 0.0  # that this one is to take, once it is planned
         self.settled: Mixture | None = None  # as it was before the last hardening
@@ -107,7 +107,7 @@ class Rounds:
 
     def _move_to(self, done: float) -> None:
         if self.done < SETTLED <= done:
-            self.settled = self._relaxation.saved()
+            self.settled, self.settlings = self._relaxation.saved(), self.settlings + 1
         if done >= COLLAPSED and not self._polish:
             self._polish, done = Polish(self._editor, self._round().lines), COLLAPSED
         self.done = done

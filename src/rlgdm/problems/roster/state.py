@@ -123,8 +123,11 @@ class RosterState:
                 return
 
     def _prove(self, work: int) -> None:
-        if self._proves and self._rounds.finished and self._rounds.settled:
-            self._prover.advance(self._best, self._rounds.settled, work)
+        rounds = self._rounds
+        # The first round's prices are too rough to spend a bound's work on.
+        ready = rounds.settlings > 1 or (rounds.finished and self._best.score.violation)
+        if self._proves and ready and rounds.settled:
+            self._prover.advance(self._best, rounds.settled, work)
 
     def _polish_best(self, burst: Burst) -> None:
         polish, before, done = Polish(self._editor, self._best.lines), self._best.score, 0.0
