@@ -14,10 +14,13 @@ from rlgdm.problems.roster.generate import Shape, generate
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from exact_roster import RosterModel
 
-# By seed. The last four are planned from nothing, so they lack the rules of replanning.
+# By seed: the first in which every rule binds. Those planned afresh lack the rules of replanning.
+REPLANNED, AFRESH = (1, 2, 4, 5, 6, 7, 8, 9, 10, 15), (11, 12, 13)
 WARDS = {
-    seed: Shape(60 + 10 * (seed % 4), 28, 3 + seed % 3, realistic=True, replanning=seed <= 10)
-    for seed in range(1, 15)
+    seed: Shape(
+        60 + 10 * (seed % 4), 28, 3 + seed % 3, realistic=True, replanning=seed in REPLANNED
+    )
+    for seed in REPLANNED + AFRESH
 }
 STAFF_RULES = (
     "shifts max_shifts min_minutes max_minutes hourly_pay overtime_pay min_run max_run "

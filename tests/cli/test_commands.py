@@ -140,7 +140,7 @@ def test_ctrl_c_writes_the_best_plan_and_solving_never_imports_torch(run):
     assert rlgdm.check(two_towns(), "plan.json").feasible
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/rosters.md"])
 def test_the_python_in_the_docs_runs(run, page, monkeypatch):
     monkeypatch.setattr("rlgdm.api._clock_maker", lambda *_: lambda: rlgdm.api.Clock(None, 5))
     run("example network problem.json --size 20")
@@ -158,3 +158,10 @@ def test_the_json_in_the_docs_is_a_problem_and_its_plan(run):
         verdict = rlgdm.check(rlgdm.read("problem.json"), "plan.json")
         assert (verdict.feasible, verdict.cost) == (True, json.loads(plan)["cost"])
     assert len(blocks) == 4
+
+
+def test_the_roster_in_the_docs_keeps_its_wards_rules(run):
+    blocks = re.findall(r"```json\n(.*?)```", (ROOT / "docs/rosters.md").read_text(), re.DOTALL)
+    for name, block in zip(("ward.json", "plan.json"), blocks, strict=True):
+        Path(name).write_text(block)
+    assert rlgdm.check(rlgdm.read("ward.json"), "plan.json").violations == []
