@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import pairwise
+from statistics import median_low
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from .sums import Counts, typical_minutes
 
 WIDEST_GAP = 100  # between one weight and the next, as the relaxation sees them
 PENALTY = 20  # for a broken rule, over the greatest weight
+SCALE_RANGE = 10, 50  # over the middle weight
 TINY_WARD, TINY_LANES = 200, 2_000  # up to so many cells, a path can afford to track every sum
 LANES = 32
 
@@ -61,7 +63,7 @@ class Instance:
         unchanged = narrowed(self.weights[-1]) == self.weights[-1]
         self.working = self.true if unchanged else self._tables(narrowed)
         self.terms = self._counts.terms  # the tally of each term of the sums
-        self.scale = self._scale()
+        self.scale = self._scale(narrowed(median_low(self.weights)))
 
     @cached_property
     def bounding(self) -> Tables:
@@ -123,12 +125,16 @@ class Instance:
         automata, sums = self._patterns.automata(scaled), self._counts.sums(scaled, penalty)
         return Tables(cost, self._letters, automata, sums, self._tracked, float(penalty))
 
-    def _scale(self) -> float:
-        """What a missing shift usually costs. Stiffness and hardness are shares of it."""
+    def _scale(self, middle: float) -> float:
+        """What a missing shift usually costs. Stiffness and hardness are shares of it.
+
+        It stays near the middle weight, so that cover at 10⁹ does not drown the preferences.
+        """
         sums = self.working.sums
         terms = slice(sums.first_term[sums.priced])
         units = np.repeat(sums.unit, np.diff(sums.first_term))[terms] ** (1 + sums.squared[terms])
         weights = np.maximum(sums.under, sums.over)[terms] * units
         shared = np.array([len(term.people) > 1 for term in self.terms[terms]], np.bool_)
         weights = weights[shared & ~sums.hard[terms]]
-        return float(np.median(weights) if len(weights) else self.working.penalty / PENALTY)
+        least, most = (times * middle for times in SCALE_RANGE)
+        return float(np.median(weights).clip(least, most) if len(weights) else least)
