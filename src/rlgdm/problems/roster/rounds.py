@@ -40,7 +40,7 @@ class Rounds:
         self.work = 0.0  # that this one is to take, once it is planned
         self.settled: Mixture | None = None  # as it was before the last hardening
         self._sweeps, self._rounded_at = FIRST_SWEEPS, 0
-        self._temper = Temper()
+        self._temper, self._last = Temper(), False
         self._best: Found | None = None  # of this round
         self._polish: Polish | None = None
 
@@ -53,6 +53,7 @@ class Rounds:
 
     def _begin(self, left: float) -> None:
         self.work, uniform = self._plan(left), self._editor.generator.uniform
+        self._last = self.work >= left
         varied = Temper(uniform(*STIFFNESSES), uniform(*FOLLOWS))
         self._temper = varied if self.finished and self.is_ample(left) else Temper()
 
@@ -82,6 +83,8 @@ class Rounds:
             left = max(left, end - began)
             if not self.work:
                 self._begin(left)
+            if self._last:  # the run's speed is only an estimate, so follow it to the end
+                self.work = left / (1 - self.done)
             rate = max(pace / self.work, (1 - self.done) / left)
             step = int(min(end - began, max(1 / rate / STEPS, LEAST_WORK)))
             if self._polish:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rlgdm.engine.clock import Burst
-from rlgdm.engine.state import Action, Observation, Offer, Seat
+from rlgdm.engine.state import Action, Observation, Offer, Score, Seat
 from rlgdm.model.graph import Kind, Level, Traits
 
 from .data import RosterPlan
@@ -40,6 +40,7 @@ class RosterState:
         self._rounds = Rounds(editor, self._relaxation, self._keep)
         self._prover, self._proves = Prover(editor), seat.index == 0
         self._polish_gain = FRESH_GAIN * (self._best is self._start)
+        self._polished = -1, Score(np.inf, np.inf)  # the rounds finished by then, and the result
         self._tries: Counter[Kind] = Counter()  # in this round
         sweeps = BURST_SWEEPS * self._rounds.sweep_work
         self.natural_work = int(min(max(sweeps, LEAST_BURST), MOST_BURST))
@@ -56,12 +57,20 @@ class RosterState:
             return Kind.FOCUS
         return Kind.PROPOSE if rounds.is_ample(burst.run_work) else Kind.DENOISE
 
+    def _kinds(self, burst: Burst, advised: Kind) -> list[Kind]:
+        """Polishing needs a new round's roster, and going back needs time for another round."""
+        rounds, kinds = self._rounds, [Kind.DENOISE, Kind.PROPOSE]
+        finished, score = self._polished
+        if advised == Kind.FOCUS or (rounds.finished > finished and self._best.score < score):
+            kinds.append(Kind.FOCUS)
+        if SETTLED < rounds.done < COLLAPSED:
+            spare = burst.progress * burst.run_work > rounds.work
+            kinds += [Kind.INTENSIFY, *[Kind.PERTURB, Kind.SWITCH] * spare]
+        return kinds
+
     def observe(self, burst: Burst) -> Observation:
         rounds, doubt, advised = self._rounds, self._relaxation.doubt, self._advice(burst)
-        kinds = [Kind.DENOISE, Kind.PROPOSE, Kind.FOCUS]
-        if SETTLED < rounds.done < COLLAPSED:
-            kinds += [Kind.INTENSIFY, Kind.PERTURB]
-            kinds += [Kind.SWITCH] * (burst.progress * burst.run_work > rounds.work)
+        kinds = self._kinds(burst, advised)
         to_finish = (1 - rounds.done) * rounds.work / burst.work
         actions = [
             Action(
@@ -136,6 +145,7 @@ class RosterState:
             self._prove(work)
             done += work / burst.work
         after = self._best.score
+        self._polished = self._rounds.finished, after
         saving = (before.cost - after.cost) / (abs(before.cost) or 1)
         self._polish_gain = FRESH_GAIN if after.violation < before.violation else saving
 
