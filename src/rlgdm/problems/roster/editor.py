@@ -58,7 +58,7 @@ class Editor:
 
     def reply(self, person: int) -> float:
         """Give the person their best line beside everyone else's. Returns the saving."""
-        tables = self.instance.true
+        tables = self.instance.working  # a path's whole numbers cannot hold 1 beside 10⁹
         return swaps.reply(tables, self.roster, self.paths, self.ledger, person, REPLY_SCOPE)
 
     def swap(self, work: int, begun: float, ended: float) -> None:

@@ -18,7 +18,7 @@ from .names import Set
 from .rules import HARD, Rules
 from .sums import Counts, typical_minutes
 
-WIDEST_GAP = 100  # between one weight and the next, as the relaxation sees them
+WIDEST_GAP = 40  # between one weight and the next, as the relaxation sees them
 PENALTY = 20  # for a broken rule, over the greatest weight
 SCALE_RANGE = 10, 50  # over the middle weight
 TINY_WARD, TINY_LANES = 200, 2_000  # up to so many cells, a path can afford to track every sum

@@ -13,6 +13,7 @@ FIRST_SWEEPS, FIRST_SHARE = 100, 0.04  # of the first round, which is for an ear
 GROWTH, MOST_SWEEPS = 8, 4_000  # of later rounds
 STEPS = 100  # the fewest kernel calls in a round
 LEAST_WORK = 20_000  # of a kernel call, beside which Python's own is small
+SHORT_WORK = 2  # after a long round, over its own
 ROUNDING_SWEEPS = 2
 AMPLE_SWEEPS = 2_500  # with time for so many, a search can afford variety and wide bands
 STIFFNESSES, FOLLOWS = (0.015, 0.06), (0.7, 1.1)  # the ranges of that variety
@@ -40,6 +41,7 @@ class Rounds:
         self.work = 0.0  # that this one is to take, once it is planned
         self.settled: Mixture | None = None  # as it was before the last hardening
         self._sweeps, self._rounded_at = FIRST_SWEEPS, 0
+        self._short_work = 0.0  # still owed to short rounds
         self._temper, self._last = Temper(), False
         self._best: Found | None = None  # of this round
         self._polish: Polish | None = None
@@ -58,12 +60,22 @@ class Rounds:
         self._temper = varied if self.finished and self.is_ample(left) else Temper()
 
     def _plan(self, left: float) -> float:
-        """Rounds grow, up to a length at which more of them pay better. None is left half done."""
-        work = max(self._sweeps * self.sweep_work, STEPS * LEAST_WORK)
+        """Rounds grow, up to a length at which more of them pay better. None is left half done.
+
+        Long ones keep making the same choices where the relaxation misleads. So with time to
+        spare, each is followed by many short ones.
+        """
+        sweeps = FIRST_SWEEPS if self._short_work > 0 else self._sweeps
+        work = max(sweeps * self.sweep_work, STEPS * LEAST_WORK)
+        if self._short_work > 0:
+            self._short_work -= work
+            return min(work, left)
         if not self.finished:
             return min(work, max(FIRST_SHARE * left, work / 5))
         if left < GROWTH * work:
             work = max(MOST_SWEEPS * self.sweep_work, work)
+        if left > (1 + SHORT_WORK) * work and work >= MOST_SWEEPS * self.sweep_work:
+            self._short_work = SHORT_WORK * work
         return left / max(round(left / work), 1)
 
     def restart(self) -> None:
