@@ -24,6 +24,8 @@ def measure(case, seconds):
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--time", type=float, default=120)
+    arguments.add_argument("--match", default="*", help="a pattern for the files' names")
     options = arguments.parse_args()
     for case in cases(options.shared, "Rosters 22–24"):
-        measure(case, options.time)
+        if case.path.match(options.match):
+            measure(case, options.time)

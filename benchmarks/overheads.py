@@ -1,5 +1,6 @@
 """What the command costs beside the search: compiling, start-up and memory, at several sizes."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -11,7 +12,10 @@ from statistics import median
 
 import rlgdm
 
-SIZES = {600: 1, 2_000: 5, 10_000: 5}  # customers, and seconds of search
+SIZES = {  # customers or staff, and seconds of search
+    "network": {600: 1, 2_000: 5, 10_000: 5},
+    "roster": {30: 1, 500: 3},
+}
 COMMAND = Path(sys.executable).with_name("rlgdm")
 
 
@@ -25,23 +29,26 @@ def solve(folder, seconds):
         stderr=subprocess.DEVNULL,
     )
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) > (seconds < 1):  # a first roster may break a rule
         sys.exit("the solve failed")
     whole, inside = time.perf_counter() - began, json.loads(plan.read_text())["seconds"]
     return inside, whole - inside, usage.ru_maxrss / 1024
 
 
 if __name__ == "__main__":
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("--kind", choices=SIZES, default="network")
+    kind = arguments.parse_args().kind
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rlgdm.example("network", 600).write(folder / "problem.json")
+        rlgdm.example(kind, min(SIZES[kind])).write(folder / "problem.json")
         _, outside, memory = solve(folder, 1)
         print(f"first run: {outside:.1f} s outside the solve, {memory:.0f} MB")
-        for size, seconds in SIZES.items():
-            rlgdm.example("network", size).write(folder / "problem.json")
+        for size, seconds in SIZES[kind].items():
+            rlgdm.example(kind, size).write(folder / "problem.json")
             runs = [solve(folder, seconds) for _ in range(3)]
             inside, outside, memory = map(median, zip(*runs, strict=True))
             print(
-                f"{size} customers: {inside:.2f} s of {seconds}, {outside:.2f} s outside, "
+                f"size {size}: {inside:.2f} s of {seconds}, {outside:.2f} s outside, "
                 f"{memory:.0f} MB; first plan in {solve(folder, 0.001)[0]:.2f} s"
             )
