@@ -17,15 +17,15 @@ from rlgdm.errors import InputError, explain
 LARGEST = 1e15  # products of a few such numbers stay finite, even in single precision
 
 
-def _not_a_flag(value: object) -> object:
+def not_a_flag(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("Input should be a number")
     return value
 
 
 Id = Annotated[str, StringConstraints(min_length=1)]
-Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST), BeforeValidator(_not_a_flag)]
-Amount = Annotated[float, Field(ge=0, le=LARGEST), BeforeValidator(_not_a_flag)]
+Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST), BeforeValidator(not_a_flag)]
+Amount = Annotated[float, Field(ge=0, le=LARGEST), BeforeValidator(not_a_flag)]
 
 
 class Record(BaseModel):

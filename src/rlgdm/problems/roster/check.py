@@ -40,12 +40,12 @@ class Audit:
         self._shifts_on = cache(self._count_shifts)
         self._words = ["off", *(shift.id for shift in ward.shifts), "leave"]
         self._costs: dict[str, list[float]] = defaultdict(list)
-        self.violations = [*self._charges(), *self._motifs(), *self._tallies()]  # with the person
+        self.violations = [*self._charges(), *self._motifs(), *self._tallies()]
 
     def costs(self) -> dict[str, float]:
         return {account: math.fsum(costs) for account, costs in self._costs.items()}
 
-    def _charges(self) -> Iterator[tuple[int | None, str]]:
+    def _charges(self) -> Iterator[str]:
         for charge in self._rules.charges:
             line, name = self._lines[charge.person], self._ward.staff[charge.person].id
             days = [day for day in charge.days if line[day] in charge.shifts]
@@ -54,7 +54,7 @@ class Audit:
                 continue
             for day in sorted(days):
                 what = f"{self._words[line[day]]} on {self._names.date(day)}"
-                yield charge.person, f"{name} has {what}, against {charge.label}"
+                yield f"{name} has {what}, against {charge.label}"
 
     def _spelt(self, person: int) -> str:
         line, leave = self._lines[person].copy(), self._rules.leave[person]
@@ -62,7 +62,7 @@ class Audit:
             line[day] = line[day] or self._names.leave
         return "".join(chr(FIRST_LETTER + shift) for shift in self._rules.previous[person] + line)
 
-    def _motifs(self) -> Iterator[tuple[int | None, str]]:
+    def _motifs(self) -> Iterator[str]:
         texts = [self._spelt(person) for person in range(len(self._lines))]
         for motif in self._rules.motifs:
             finder, length, times = _finder(motif.steps), len(motif.steps), 0
@@ -79,7 +79,7 @@ class Audit:
                         letters = text[match.start() :][:length]
                         words = " ".join(self._words[ord(each) - FIRST_LETTER] for each in letters)
                         what = f"{self._ward.staff[person].id} has {words}"
-                        yield person, f"{what} from {self._names.date(day)}, against {motif.label}"
+                        yield f"{what} from {self._names.date(day)}, against {motif.label}"
             if motif.weight < HARD:
                 self._costs["patterns"].append(motif.weight * times)
 
@@ -94,7 +94,7 @@ class Audit:
         counts, minutes = self._shifts_on(tally.people, tally.days), self._rules.minutes
         return sum(counts[s] * (minutes[s] if tally.unit == "minutes" else 1) for s in tally.shifts)
 
-    def _tallies(self) -> Iterator[tuple[int | None, str]]:
+    def _tallies(self) -> Iterator[str]:
         for tally in self._rules.tallies:
             total = self._sum(tally)
             short, excess = max(tally.low - total, 0), max(total - tally.high, 0)
@@ -106,14 +106,14 @@ class Audit:
                 limit = f"at least {tally.low}" if short else f"at most {tally.high}"
                 dates, person = self._names.dates(tally.days), min(tally.people, default=0)
                 if tally.account == "cover" or len(tally.people) != 1:
-                    yield None, f"{tally.label} {dates} is {total}, and must be {limit}"
+                    yield f"{tally.label} {dates} is {total}, and must be {limit}"
                 else:
                     what = f"{self._ward.staff[person].id} has {total} {tally.unit} {dates}"
-                    yield person, f"{what}, against {tally.label} ({limit})"
+                    yield f"{what}, against {tally.label} ({limit})"
 
 
 def check(ward: Ward, plan: RosterPlan) -> Verdict:
     rules = rules_of(ward)
     audit = Audit(ward, rules, lines_of(ward, rules, plan))
     missing = [f"{person.id} has no line" for person in ward.staff if person.id not in plan.roster]
-    return Verdict(audit.costs(), missing + [message for _, message in audit.violations])
+    return Verdict(audit.costs(), missing + audit.violations)

@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import BeforeValidator, Field
 
-from rlgdm.records import Id
+from rlgdm.records import Id, not_a_flag
 
 DAY_MINUTES = 24 * 60
 Item = TypeVar("Item")
@@ -14,12 +14,6 @@ Item = TypeVar("Item")
 
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str | int | datetime.date) else value
-
-
-def _whole(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("Input should be a number")
-    return value
 
 
 def _minutes(value: object) -> object:
@@ -34,7 +28,7 @@ def _minutes(value: object) -> object:
         isinstance(value, float) and value % 1
     ):
         raise ValueError('Input should be whole minutes, or hours such as "7:25" or "37.5 h"')
-    return _whole(value)
+    return not_a_flag(value)
 
 
 def _clock_time(value: object) -> str:
@@ -65,7 +59,7 @@ def minute_of_day(time: str) -> int:
     return 60 * int(time[:2]) + int(time[3:])
 
 
-Whole = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_whole)]
+Whole = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(not_a_flag)]
 Minutes = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_minutes)]
 ClockTime = Annotated[str, BeforeValidator(_clock_time)]
 Date = Annotated[datetime.date, BeforeValidator(_date)]

@@ -33,13 +33,13 @@ class RosterState:
         self._editor = editor = Editor(instance, seat.generator)
         self._relaxation = Relaxation(editor)
         self._best = self._relaxation.rounded()
-        self._start = None if start is None else editor.load(start)
-        if self._start:
-            self._keep(self._start)
-            self._relaxation.remember(self._start.lines)
+        given = None if start is None else editor.load(start)
+        if given:
+            self._keep(given)
+            self._relaxation.remember(given.lines)
         self._rounds = Rounds(editor, self._relaxation, self._keep)
         self._prover, self._proves = Prover(editor), seat.index == 0
-        self._polish_gain = FRESH_GAIN * (self._best is self._start)
+        self._polish_gain = FRESH_GAIN * (self._best is given)
         self._polished = -1, Score(np.inf, np.inf)  # the rounds finished by then, and the result
         self._tries: Counter[Kind] = Counter()  # in this round
         sweeps = BURST_SWEEPS * self._rounds.sweep_work
@@ -50,10 +50,8 @@ class RosterState:
 
     def _advice(self, burst: Burst) -> Kind:
         rounds, left = self._rounds, burst.progress * burst.run_work
-        spent = (
-            rounds.finished and rounds.done < SETTLED and left < FIRST_SWEEPS * rounds.sweep_work
-        )
-        if (spent and rounds.finished > 1) or self._polish_gain > ADVISED:
+        too_late = rounds.done < SETTLED and left < FIRST_SWEEPS * rounds.sweep_work
+        if (too_late and rounds.finished > 1) or self._polish_gain > ADVISED:
             return Kind.FOCUS
         return Kind.PROPOSE if rounds.is_ample(burst.run_work) else Kind.DENOISE
 
