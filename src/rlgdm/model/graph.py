@@ -19,6 +19,7 @@ class LevelType(StrEnum):
     ROUTING = "routing"
     COLOURING = "colouring"
     ASSIGNMENT = "assignment"
+    TOUR = "tour"
 
 
 class Graph(NamedTuple):

@@ -1,0 +1,1 @@
+"""The travelling salesman problem: the shortest round trip through every city."""
