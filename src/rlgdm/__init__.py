@@ -11,6 +11,7 @@ from .problems.roster.data import RosterPlan, Ward
 from .problems.simple.assignment.data import AssignmentPlan, LinearAssignment
 from .problems.simple.colouring.data import Colouring, ColouringPlan
 from .problems.simple.location.data import FacilityLocation, LocationPlan
+from .problems.simple.tour.data import TourPlan, TravellingSalesman
 
 __all__ = [
     "AssignmentPlan",
@@ -30,6 +31,8 @@ __all__ = [
     "RosterPlan",
     "Route",
     "Status",
+    "TourPlan",
+    "TravellingSalesman",
     "Vehicle",
     "Verdict",
     "Ward",

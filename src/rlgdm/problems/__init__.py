@@ -2,9 +2,9 @@
 
 from . import network, roster
 from .family import AnyFamily
-from .simple import assignment, colouring, location
+from .simple import assignment, colouring, location, tour
 
 FAMILIES: dict[str, AnyFamily] = {
     family.problem.kind: family
-    for family in (each.FAMILY for each in (network, roster, location, colouring, assignment))
+    for family in (each.FAMILY for each in (network, roster, location, colouring, assignment, tour))
 }

@@ -1,0 +1,1 @@
+"""Numba functions for tours, over named tuples of arrays."""
