@@ -8,6 +8,7 @@ from .model.model import Model
 from .problems.network.data import Customer, Depot, Network, NetworkPlan, Route, Vehicle
 from .problems.reading import read, read_plan
 from .problems.roster.data import RosterPlan, Ward
+from .problems.shop.data import Shop, ShopPlan
 from .problems.simple.assignment.data import AssignmentPlan, LinearAssignment
 from .problems.simple.colouring.data import Colouring, ColouringPlan
 from .problems.simple.location.data import FacilityLocation, LocationPlan
@@ -30,6 +31,8 @@ __all__ = [
     "Result",
     "RosterPlan",
     "Route",
+    "Shop",
+    "ShopPlan",
     "Status",
     "TourPlan",
     "TravellingSalesman",

@@ -77,7 +77,7 @@ def load_kernels(kind: str, elementary: bool) -> None:
 
 
 def example(kind: str, size: int = 100, seed: int = 0) -> Problem:
-    """A generated problem with `size` customers, staff, nodes or agents."""
+    """A generated problem with `size` customers, staff, jobs, nodes or agents."""
     _require_whole("the size", size, 1)
     _require_whole("the seed", seed, 0)
     problem: Problem = family_named(kind).example(size, seed)
@@ -154,4 +154,5 @@ def solve(
         source,
         bounds.get(status, outcome.bound),
         outcome.reasons,
+        verdict.report,
     )

@@ -92,6 +92,7 @@ def solve(
         if result.lower_bound is not None and result.status != rlgdm.Status.OPTIMAL:
             typer.echo(f"no feasible plan costs less than {money(result.lower_bound)}")
         summary, *details = result.plan.describe()
+        summary = "\n".join([summary, *(result.report.describe() if result.report else [])])
         typer.echo("\n".join([summary, *([f"wrote {path}" for path in out] if out else details)]))
     raise typer.Exit(0 if result.feasible else 1)
 
@@ -106,6 +107,8 @@ def check(
     print_costs("feasible" if verdict.feasible else "not feasible", verdict.costs, [])
     for violation in verdict.violations:
         typer.echo(f"  {violation}")
+    if verdict.report:
+        typer.echo("\n".join(verdict.report.describe()))
     raise typer.Exit(0 if verdict.feasible else 1)
 
 
@@ -113,7 +116,7 @@ def example(
     kind: Annotated[str, typer.Argument(help=" or ".join(FAMILIES))],
     path: Annotated[Path, typer.Argument(help="A new file to write (.json).")],
     size: Annotated[
-        int, typer.Option(help="The number of customers, staff, nodes or agents.")
+        int, typer.Option(help="The number of customers, staff, jobs, nodes or agents.")
     ] = 100,
     seed: options.Seed = 0,
 ) -> None:

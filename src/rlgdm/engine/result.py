@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rlgdm.files.documents import require_output, write_document
 from rlgdm.records import Record
@@ -26,6 +26,7 @@ class Verdict:
 
     costs: dict[str, float]  # by kind
     violations: list[str]
+    report: Any = None  # a family's record of what else a planner should know, with `describe`
 
     @property
     def cost(self) -> float:
@@ -49,6 +50,7 @@ class Result(Generic[Plan]):
     source: Path | None = None  # the problem's file, which is never written over
     lower_bound: float | None = None  # a cost that no feasible plan is below, where one is proven
     reasons: list[str] = field(default_factory=list)  # why no plan exists, when that is proven
+    report: Any = None  # as in a `Verdict`
 
     @property
     def feasible(self) -> bool:
@@ -57,8 +59,11 @@ class Result(Generic[Plan]):
     def write(self, path: str | Path) -> None:
         require_output(Path(path), *filter(None, [self.source]))
         account = {key: getattr(self, key) for key in ACCOUNT}
+        if self.report:
+            account[REPORT] = self.report.model_dump()
         write_document(Path(path), account | self.plan.model_dump())
 
 
 # What a plan's file says beside the plan. A reader ignores it and works it out again.
 ACCOUNT = ("problem", "status", "cost", "lower_bound", "costs", "violations", "reasons", "seconds")
+REPORT = "report"

@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -19,8 +20,12 @@ Rng = NDArray[np.uint64]
 # Without Numba's runtime a kernel cannot allocate, but passing tuples of arrays costs nothing.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
-_SOURCES = [Path(__file__), *sorted(Path(__file__).parent.glob("**/kernels/*.py"))]
-_DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()
+
+@cache
+def _digest(folder: Path) -> str:
+    """Of all that a kernel may call, which is this file and its own folder."""
+    sources = [Path(__file__), *sorted(folder.glob("*.py"))]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -28,7 +33,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _DIGEST
+        self._cache_file._source_stamp = _digest(Path(function.__code__.co_filename).parent)
 
 
 def kernel(function: Function) -> Function:

@@ -7,9 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from rlgdm.problems.family import Problem
-from rlgdm.records import Amount, Id, Record, require_unique
-
-from .fields import (
+from rlgdm.problems.fields import (
     DAY_MINUTES,
     ClockTime,
     Date,
@@ -21,6 +19,7 @@ from .fields import (
     Whole,
     minute_of_day,
 )
+from rlgdm.records import Amount, Id, Record, require_unique
 
 MOST_DAYS, MOST_STAFF, MOST_SHIFTS = 732, 2_000, 100
 MOST_CHOICES = 10_000_000  # staff × days × shifts

@@ -7,20 +7,15 @@ from functools import cache
 from typing import Any
 
 from rlgdm.errors import InputError
+from rlgdm.problems.fields import WEEK_PARTS
 
 from .data import Line, Ward
 
 Set = frozenset[int]
 
 OFF = 0  # shifts count from 1, and after the last comes a day of leave
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 SATURDAY, SUNDAY = 5, 6
 FEW_DAYS = 3  # that a message lists one by one
-_WEEK_PARTS = {"weekdays": range(5), "weekends": range(5, 7), "weekend": range(5, 7)} | {
-    spelling: range(index, index + 1)
-    for index, name in enumerate(WEEKDAYS)
-    for spelling in (name, name[:3], f"{name}s")
-}
 
 
 def _shown(name: str) -> str:
@@ -151,7 +146,7 @@ class Names:
         return day
 
     def _days_named(self, name: str | int) -> Iterable[int]:
-        if part := _WEEK_PARTS.get(str(name).lower()):
+        if part := WEEK_PARTS.get(str(name).lower()):
             return (day for day in self.days.default if self.weekday(day) in part)
         first, ranged, last = str(name).partition("..")
         days = range(self.day(first), self.day(last if ranged else first) + 1)

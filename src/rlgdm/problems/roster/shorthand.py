@@ -7,9 +7,9 @@ from functools import cache
 from typing import Any
 
 from rlgdm.errors import InputError, abridged
+from rlgdm.problems.fields import DAY_MINUTES
 
 from .data import Count, Cover, FairShare, Leave, Pattern, Person, Pin, Request, Shift, Ward
-from .fields import DAY_MINUTES
 from .names import OFF, Names, Set
 from .rules import HARD, Charge, Motif, Rules, Tally
 

@@ -1,14 +1,22 @@
-"""Durations, clock times and dates, as a ward's records hold them."""
+"""Durations, clock times and dates, as the families' records hold them."""
 
 import datetime
 import re
+from contextlib import suppress
+from numbers import Real
 from typing import Annotated, TypeVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 
-from rlgdm.records import Id, not_a_flag
+from rlgdm.records import LARGEST, Id, not_a_flag
 
 DAY_MINUTES = 24 * 60
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEK_PARTS = {"weekdays": range(5), "weekends": range(5, 7), "weekend": range(5, 7)} | {
+    spelling: range(index, index + 1)
+    for index, name in enumerate(WEEKDAYS)
+    for spelling in (name, name[:3], f"{name}s")
+}
 Item = TypeVar("Item")
 
 
@@ -55,6 +63,29 @@ def _date(value: object) -> datetime.date:
         raise ValueError("Input should be a real date, written as 2027-03-31") from None
 
 
+def _moment(value: object) -> float | datetime.date:
+    if isinstance(value, str):
+        text = value.strip()
+        with suppress(ValueError):
+            if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+                value = datetime.date.fromisoformat(text)
+            elif re.match(r"\d{4}-\d\d-\d\d", text):
+                value = datetime.datetime.fromisoformat(text)
+            else:
+                value = float(text)
+    if isinstance(value, Real) and not isinstance(value, bool) and -LARGEST <= value <= LARGEST:
+        return float(value) if value % 1 else int(float(value))
+    if not isinstance(value, datetime.date) or not 1900 <= value.year <= 9000:
+        raise ValueError("Input should be a number, or written as 2027-03-31 or 2027-03-31 14:30")
+    if isinstance(value, datetime.datetime) and value.tzinfo:
+        raise ValueError("Input should be a local time, with no time zone")
+    return value
+
+
+def _written(moment: float | datetime.date) -> float | str:
+    return str(moment) if isinstance(moment, datetime.date) else moment
+
+
 def minute_of_day(time: str) -> int:
     return 60 * int(time[:2]) + int(time[3:])
 
@@ -64,6 +95,7 @@ Minutes = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_minutes)]
 ClockTime = Annotated[str, BeforeValidator(_clock_time)]
 Date = Annotated[datetime.date, BeforeValidator(_date)]
 Day = Annotated[int | str, BeforeValidator(_day)]
+Moment = Annotated[float | datetime.date, PlainValidator(_moment), PlainSerializer(_written)]
 OneOrMore = Annotated[list[Item], BeforeValidator(_listed)]
 Names = OneOrMore[Id]
 SomeNames = Annotated[Names, Field(min_length=1)]

@@ -1,0 +1,25 @@
+"""The flexible job shop: which machine runs each operation, and when."""
+
+from rlgdm.engine.state import Starter
+from rlgdm.problems.family import Family
+
+from .check import check, slots_of
+from .data import Shop, ShopPlan
+from .earliest import obstacles
+from .formats import FORMATS
+from .generate import example
+from .rules import Rules
+
+
+def _prepare(shop: Shop, start: ShopPlan | None, elementary: bool) -> Starter:
+    # Imported here, so that reading and checking do not wait for Numba.
+    from .edits import EditState
+    from .instance import Instance
+    from .state import ShopState
+
+    instance = Instance(Rules(shop))
+    slots = None if start is None else slots_of(instance.rules, start)
+    return lambda seat: (EditState if elementary else ShopState)(instance, slots, seat)
+
+
+FAMILY = Family(Shop, ShopPlan, FORMATS, example, check, obstacles, _prepare)
