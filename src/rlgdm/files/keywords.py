@@ -29,17 +29,20 @@ TRIANGLES = {  # which cells the numbers fill, row by row: by columns is the mir
 }
 
 _OPENING = re.compile(r"\s*(NAME|COMMENT|TYPE|DIMENSION|CAPACITY|EDGE_WEIGHT_TYPE)\b", re.I)
-_TYPE = re.compile(r"^[ \t]*TYPE\b[\s:]*(\w+)", re.I | re.M)
-_LOADS = re.compile(r"^[ \t]*(CAPACITY|DEMAND_SECTION|DEPOT_SECTION)\b", re.I | re.M)
+
+
+def find_keyword(text: str, pattern: str) -> re.Match[str] | None:
+    """The first match that begins a line, whichever way lines end."""
+    return re.search(rf"(?:^|[\r\n])[^\S\r\n]*(?:{pattern})\b", text, re.I)
 
 
 def declared_type(text: str) -> str | None:
     """The file's TYPE, or what its keywords imply. None for a file in another layout."""
     if not _OPENING.match(text):
         return None
-    if found := _TYPE.search(text):
+    if found := find_keyword(text, r"TYPE\b[\s:]*(\w+)"):
         return found[1].upper()
-    return "CVRP" if _LOADS.search(text) else "TSP"
+    return "CVRP" if find_keyword(text, "CAPACITY|DEMAND_SECTION|DEPOT_SECTION") else "TSP"
 
 
 class Parts(dict[str, Lines]):

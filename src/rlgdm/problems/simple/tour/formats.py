@@ -1,12 +1,11 @@
 """Readers for TSPLIB's problems and tours."""
 
-import re
 from typing import cast
 
 import numpy as np
 
 from rlgdm.errors import InputError
-from rlgdm.files.keywords import ROUNDING, TOUR_TYPES, Parts, declared_type
+from rlgdm.files.keywords import ROUNDING, TOUR_TYPES, Parts, declared_type, find_keyword
 from rlgdm.files.numbers import count
 from rlgdm.problems.family import Format
 from rlgdm.problems.network.data import Rounding
@@ -25,7 +24,6 @@ REFUSED = {
     "TOUR_SECTION": "this is a plan, not a problem",
     "FIXED_EDGES_SECTION": "FIXED_EDGES_SECTION forces edges into the tour, which is not supported",
 }
-_TOUR = re.compile(r"^[ \t]*TOUR_SECTION\b", re.IGNORECASE | re.MULTILINE)
 
 
 def _parse(text: str) -> TravellingSalesman:
@@ -52,7 +50,7 @@ def _parse(text: str) -> TravellingSalesman:
 
 def parse_tour(text: str, problem: TravellingSalesman) -> TourPlan | None:
     """The file numbers the cities from 1, in the problem's order."""
-    if not _TOUR.search(text):
+    if not find_keyword(text, "TOUR_SECTION"):
         if declared_type(text) is None:
             return None
         raise InputError("TOUR_SECTION is missing; is this a problem, or a tour that is cut short?")

@@ -17,9 +17,9 @@ from .instance import Instance
 from .kernels.search import anneal, search_from
 from .kernels.tours import order_of
 
-HOTTEST, COLDEST = 1.0, 0.05  # in the instance's units
+HOTTEST, COLDEST = 1.0, 0.1  # in units of a small detour; 2 to 0.2 was no better on TSPLIB
 HEAT = {Kind.DENOISE: 1.0, Kind.PERTURB: 1.5, Kind.INTENSIFY: 0.5, Kind.FOCUS: 1.0}
-SPAN = 30  # the most cities in each of a kick's paths
+SPAN = 50  # the most cities in each of a kick's paths; from 10 to 100 it mattered little
 PATCH = 64  # cities
 FOCUS_EFFORT = 0.25  # of a burst
 LATE = 0.1  # the progress from which the search keeps to the best tour of all threads
@@ -93,8 +93,10 @@ class TourState:
         if burst.progress < LATE and not self._late:
             self._late = True
             self._load(self._best.plan)
+        # Where most legs are forbidden by a huge length, the tour's mean leg is the better unit.
+        unit = min(instance.unit, self._best.score.cost / len(self._cities))
         for work, progress in burst.slices(max(int(action.traits.effort * burst.work), 1)):
-            heat = HEAT[kind] * instance.unit * COLDEST * (HOTTEST / COLDEST) ** progress
+            heat = HEAT[kind] * unit * COLDEST * (HOTTEST / COLDEST) ** progress
             anneal(instance.atlas, self._search, action.move, SPAN, heat, work, self._rng)
         self._harvest()
 
