@@ -11,6 +11,7 @@ from rlgdm.records import Record
 
 from . import FAMILIES
 from .family import AnyFamily, Format, Problem
+from .shop.formats import taillard
 
 
 def family_named(kind: object) -> AnyFamily:
@@ -46,13 +47,23 @@ def _recognise(text: str) -> Format:
     return fitting[0]
 
 
+def _format_named(name: str) -> Format:
+    if chosen := re.fullmatch(r"taillard:([0-9]{1,9})", name.lower()):
+        return taillard(int(chosen[1]))
+    if name.lower() not in FORMATS:
+        raise InputError(f"unknown format {name!r}; use one of {', '.join(FORMATS)}")
+    return FORMATS[name.lower()]
+
+
 def read(path: str | Path, format: str | None = None) -> Problem:
-    """Read a problem. `format` is needed only where two readings fit."""
-    if format is not None and format.lower() not in FORMATS:
-        raise InputError(f"unknown format {format!r}; use one of {', '.join(FORMATS)}")
+    """Read a problem. `format` is needed only where two readings fit.
+
+    The format `"taillard:3"` chooses the third instance in one of Taillard's files.
+    """
+    named = None if format is None else _format_named(format)
     with naming(path):
         text = read_text(Path(path))
-        problem = (FORMATS[format.lower()] if format else _recognise(text)).parse(text)
+        problem = (named or _recognise(text)).parse(text)
     problem._source = Path(path).absolute()
     return problem
 

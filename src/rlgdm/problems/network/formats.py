@@ -9,6 +9,7 @@ from rlgdm.errors import InputError
 from rlgdm.files.documents import parse_json
 from rlgdm.files.numbers import Numbers, filled_lines, is_number, opens_like
 from rlgdm.problems.family import Format
+from rlgdm.problems.shop.formats import is_a_shop
 from rlgdm.records import Amount, Number, Record
 
 from .data import MOST_CUSTOMERS, MOST_DEPOTS, Network
@@ -17,7 +18,8 @@ WHOLE_COST_FACTOR = 100  # where costs are whole numbers, a leg costs ceil(100 Ã
 
 
 def _recognise_prodhon(text: str) -> bool:
-    return opens_like(text, 1, lambda customers, depots: 5 + 3 * customers + 4 * depots)
+    fits = opens_like(text, 1, lambda customers, depots: 5 + 3 * customers + 4 * depots)
+    return fits and not is_a_shop(text)
 
 
 def _parse_prodhon(text: str) -> Network:

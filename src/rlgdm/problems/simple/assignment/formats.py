@@ -3,13 +3,14 @@
 from rlgdm.files.numbers import Numbers, filled_lines, is_number, is_square, opening_widths
 from rlgdm.problems.family import Format
 from rlgdm.problems.network.formats import PRODHON
+from rlgdm.problems.shop.formats import is_a_shop
 
 from .data import MOST_A_SIDE, LinearAssignment
 
 
 def _recognise(text: str) -> bool:
     if is_square(text):
-        return True
+        return not is_a_shop(text)
     # A damaged file still has its size on a line of its own, above a row of costs.
     first, second = opening_widths(text)
     sized = first == 1 and second > 1 and is_number(text.split(maxsplit=1)[0])

@@ -3,12 +3,14 @@
 from rlgdm.files.numbers import Numbers, filled_lines, opens_like
 from rlgdm.problems.family import Format
 from rlgdm.problems.network.data import MOST_CUSTOMERS, MOST_DEPOTS
+from rlgdm.problems.shop.formats import is_a_shop
 
 from .data import FacilityLocation
 
 
 def _recognise(text: str) -> bool:
-    return opens_like(text, 2, lambda depots, customers: 2 + 2 * depots + customers * (depots + 1))
+    fits = opens_like(text, 2, lambda depots, customers: 2 + 2 * depots + customers * (depots + 1))
+    return fits and not is_a_shop(text)
 
 
 def _parse(text: str) -> FacilityLocation:
