@@ -1,6 +1,7 @@
 """The public benchmarks and their independent referee, where a checkout has them beside it."""
 
 import re
+import runpy
 import subprocess
 import sys
 
@@ -9,6 +10,8 @@ from tiny import SHARED, needs_shared
 
 import rlgdm
 from rlgdm.cli.bench import best_known, instances
+from rlgdm.problems.shop.formats import FORMATS as SHOP_FORMATS
+from rlgdm.problems.shop.rules import Rules
 
 pytestmark = needs_shared
 DATA = SHARED / "data"
@@ -66,6 +69,28 @@ def test_facility_location_reaches_the_listed_optimum(name):
     folder = DATA / "simple/facility-location"
     result = rlgdm.solve(rlgdm.read(folder / f"{name}.txt"), steps=8, threads=2)
     assert result.cost == pytest.approx(best_known(folder)[name])
+
+
+def test_every_shop_is_read_as_the_referee_reads_it():
+    referee = runpy.run_path(str(SHARED / "referee/shop.py"))
+    for path in DATA.glob("shop/*/*.txt"):
+        reader = "read_job_shop" if path.parent.name == "taillard" else "read_flexible"
+        shop, (durations, setups) = rlgdm.read(path), referee[reader](path)
+        assert durations == {
+            (job.id, step): operation.machines
+            for job in shop.jobs
+            for step, operation in enumerate(job.operations, 1)
+        }
+        rules = Rules(shop)
+        for (machine, previous, following), time in setups.items():
+            assert rules.setup(int(machine[1:]) - 1, previous, following) == time
+
+
+@pytest.mark.parametrize("folder", ["routing", "rostering", "simple"])
+def test_no_other_file_is_taken_for_a_shop(folder):
+    for path in (DATA / folder).rglob("*.*"):
+        text = path.read_text(errors="replace")
+        assert not any(each.recognises(text) for each in SHOP_FORMATS), path
 
 
 def test_flawed_files_are_read_rightly_or_refused():

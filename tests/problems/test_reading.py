@@ -141,6 +141,12 @@ def test_a_fault_is_named_with_its_place(read, text, message):
         read(text)
 
 
+@pytest.mark.parametrize("name", ["", "cap", "prodhon:1", "taillard:x"])
+def test_an_unknown_format_is_refused(read, name):
+    with pytest.raises(InputError, match="unknown format"):
+        read(PRODHON, format=name)
+
+
 def test_naming_the_format_settles_a_doubt(read):
     assert read(PRODHON.replace("\n", " ", 1), format="prodhon") == TOWNS
 

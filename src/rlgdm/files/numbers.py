@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from rlgdm.errors import InputError
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
 def is_number(word: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -233,7 +233,7 @@ def _opening(text: str) -> tuple[list[str], list[Line], int, int]:
     return lines[0][1], lines[1 : 1 + min(jobs, SAMPLE)], jobs, machines
 
 
-def _readings(text: str) -> list[Callable[[str], Shop]]:
+def _readings(text: str) -> Sequence[Callable[[str], Shop]]:
     """The parsers that fit the text or, if it is damaged, the one that fits most of its rows."""
     header, rows, jobs, machines = _opening(text)
     if not rows:
@@ -247,7 +247,8 @@ def _readings(text: str) -> list[Callable[[str], Shop]]:
         return [_parse_job_shop] if plain and _succeeds(_parse_job_shop, text) else []
     if 2 * max(plain, flexible) < len(rows) and not _has_a_long_row_each(text, jobs):
         return []
-    if flexible > plain or (flexible and len(header) == 3):  # the third is the mean flexibility
+    # A third number in the header is, as a rule, the mean number of machines for a step.
+    if flexible > plain or (len(header) == 3 and 2 * flexible >= len(rows)):
         return [_parse_flexible]
     if plain > flexible:
         return [_parse_job_shop]
@@ -264,8 +265,7 @@ def _has_a_long_row_each(text: str, jobs: int) -> bool:
 
 def is_a_shop(text: str) -> bool:
     """Whether the rows are jobs, though another format has as many numbers, as with 3 × 3."""
-    _, rows, _, _ = _opening(text)
-    return any(len(words) >= NARROWEST for _, words in rows) and bool(_readings(text))
+    return bool(_readings(text)) or _recognise_taillard(text)
 
 
 def _taillard_instance(text: str, which: int | None) -> list[Line]:
