@@ -88,6 +88,8 @@ class Calendars:
         }
         self.machines = [self._diaries_of("machines", each) for each in shop.machines]
         self.pools = [self._diaries_of("pools", each) for each in shop.pools]
+        self._used = Diaries().union(*self.machines, *self.pools)
+        self.repeat = any(diary.weekly for diary in self._used)
         self._hours: dict[tuple[Diaries, int, int], Hours] = {}
 
     def _diaries_of(self, kind: str, resource: Resource) -> Diaries:
@@ -99,6 +101,15 @@ class Calendars:
         own = tuple(self._times.span(span, f"{place}, closed") for span in resource.closed)
         diary = diary._replace(closed=diary.closed + own)
         return frozenset([diary] if any(diary) else [])
+
+    def edges(self) -> Iterator[float]:
+        """Times from which every opening and closing is a whole number of weeks."""
+        offset, unit = self._times.into_week, self._times.unit_seconds
+        for diary in self._used:
+            yield from (time for span in (*diary.open, *diary.closed) for time in span)
+            yield from ((time - offset) / unit for span in diary.weekly for time in span)
+        if self.repeat:
+            yield self.week
 
     def of(self, machine: int, pools: Iterable[int]) -> Diaries:
         return self.machines[machine].union(*(self.pools[pool] for pool in pools))

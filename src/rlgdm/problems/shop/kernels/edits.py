@@ -1,0 +1,183 @@
+"""Edits of a timeline's order and modes, which can be undone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlgdm.arrays import Indices, Ints
+from rlgdm.problems.compiled import Rng, below, inlined, uniform
+
+from .layout import FREE, Arcs, Tables
+from .placing import Timeline
+
+LOW, HIGH = range(2)
+LOOK = 400  # places of the order in which an edit looks for a partner
+
+
+class Draft(NamedTuple):
+    """The edit under way: the ranks that it spans, and what they held before."""
+
+    rank: Ints
+    span: Ints
+    old_order: Indices
+    old_mode: Indices  # by task
+    marked: Indices
+    spare: Indices
+
+
+def new_draft(count: int) -> Draft:
+    indices = (np.zeros(count, np.uint32) for _ in range(4))
+    return Draft(np.zeros(count, np.int64), np.zeros(2, np.int64), *indices)
+
+
+@inlined
+def _widen(draft: Draft, rank: int) -> None:
+    draft.span[LOW], draft.span[HIGH] = min(draft.span[LOW], rank), max(draft.span[HIGH], rank)
+
+
+@inlined
+def _carry(arcs: Arcs, line: Timeline, draft: Draft, task: int, last: int) -> None:
+    """Move the task past the rank `last`, with all between that has an arc to what moves."""
+    first = draft.rank[task]
+    step = 1 if last > first else -1
+    kept, carried = first, 0
+    for rank in range(first, last + step, step):
+        other = line.order[rank]
+        hangs = other == task
+        for arc in range(arcs.first[other], arcs.first[other + 1]):
+            hangs |= draft.marked[arcs.task[arc]] > 0
+        if hangs:
+            draft.marked[other], draft.spare[carried], carried = 1, other, carried + 1
+        else:
+            line.order[kept], draft.rank[other], kept = other, kept, kept + step
+    for other in draft.spare[:carried]:
+        line.order[kept], draft.rank[other], draft.marked[other] = other, kept, 0
+        kept += step
+    _widen(draft, last)
+
+
+@inlined
+def _mode_on(tables: Tables, task: int, machine: int) -> int:
+    for mode in range(tables.modes.first[task], tables.modes.first[task + 1]):
+        if tables.modes.machine[mode] == machine:
+            return int(np.int64(mode))
+    return -1
+
+
+@inlined
+def _partner(
+    tables: Tables, line: Timeline, rank: int, step: int, skip: int, machine: int, family: int
+) -> int:
+    """The rank of a task on the machine and of the family, either of which may be -1 for any."""
+    for other in range(rank + step, min(max(rank + step * LOOK, -1), len(line.order)), step):
+        task = line.order[other]
+        if (machine < 0 or tables.modes.machine[line.mode[task]] == machine) and (
+            family < 0 or tables.setups.family[task] == family
+        ):
+            if skip == 0:
+                return other
+            skip -= 1
+    return rank
+
+
+@inlined
+def _trade(tables: Tables, line: Timeline, draft: Draft, one: int, other: int) -> None:
+    """Two tasks change places, and machines if both can."""
+    first, second = draft.rank[one], draft.rank[other]
+    line.order[first], line.order[second] = other, one
+    draft.rank[one], draft.rank[other] = second, first
+    given = _mode_on(tables, one, tables.modes.machine[line.mode[other]])
+    taken = _mode_on(tables, other, tables.modes.machine[line.mode[one]])
+    if given >= 0 and taken >= 0:
+        line.mode[one], line.mode[other] = given, taken
+    _widen(draft, first)
+    _widen(draft, second)
+
+
+@inlined
+def _only(arcs: Arcs, task: int) -> int:
+    """The task's one neighbour, or -1."""
+    first = arcs.first[task]
+    return int(np.int64(arcs.task[first])) if arcs.first[task + 1] == first + 1 else -1
+
+
+@inlined
+def _trade_jobs(
+    tables: Tables, line: Timeline, draft: Draft, one: int, other: int, whole: bool
+) -> None:
+    """Trade two chains of tasks, step for step, from these two on or from their starts."""
+    while whole and min(_only(tables.predecessors, one), _only(tables.predecessors, other)) >= 0:
+        one, other = _only(tables.predecessors, one), _only(tables.predecessors, other)
+    while min(one, other) >= 0 and one != other:
+        _trade(tables, line, draft, one, other)
+        one, other = _only(tables.successors, one), _only(tables.successors, other)
+
+
+@inlined
+def _is_in_order(tables: Tables, line: Timeline, draft: Draft) -> bool:
+    arcs = tables.predecessors
+    for rank in range(draft.span[LOW], draft.span[HIGH] + 1):
+        task = line.order[rank]
+        for arc in range(arcs.first[task], arcs.first[task + 1]):
+            if draft.rank[arcs.task[arc]] > rank:
+                return False
+    return True
+
+
+@inlined
+def edit(tables: Tables, line: Timeline, draft: Draft, task: int, odds: Ints, rng: Rng) -> bool:
+    """A random edit at the task. Returns whether the order is still valid."""
+    modes, rank = tables.modes, draft.rank[task]
+    draft.span[LOW], draft.span[HIGH] = rank, rank
+    if tables.role[task] != FREE:
+        return False
+    step, skip = 2 * below(rng, 2) - 1, below(rng, 1 / (uniform(rng) + 0.1))
+    own, family = np.int64(modes.machine[line.mode[task]]), np.int64(tables.setups.family[task])
+    machine, others = own, np.int64(modes.first[task + 1] - modes.first[task]) - 1
+    if uniform(rng) < odds[0]:
+        other = np.int64(line.order[_partner(tables, line, rank, step, skip, own, -1)])
+        if uniform(rng) < odds[1]:
+            for index in range(rank + step, -1 if step < 0 else len(line.order), step):
+                other = np.int64(line.order[index])
+                if tables.twin[other] == tables.twin[task]:
+                    skip -= 1
+                    if skip < 0:
+                        break
+        _trade_jobs(tables, line, draft, task, other, below(rng, 2) == 0)
+        return other != task and _is_in_order(tables, line, draft)
+    if others and uniform(rng) < odds[2]:
+        mode = np.int64(modes.first[task]) + below(rng, others)
+        mode += mode >= line.mode[task]
+        machine = np.int64(modes.machine[mode])
+        if uniform(rng) < odds[3]:
+            other = np.int64(line.order[_partner(tables, line, rank, step, skip, machine, -1)])
+            _trade(tables, line, draft, task, other)
+            return other != task and _is_in_order(tables, line, draft)
+        line.mode[task] = mode
+        if uniform(rng) < odds[4]:
+            return True
+    draw = uniform(rng)
+    if draw < odds[5]:  # for the order in a pool, which no machine shows
+        target = rank + step * (1 + below(rng, (1 + skip) * len(modes.room)))
+        target = min(max(target, 0), len(line.order) - 1)
+    else:
+        batch = tables.setups.used and uniform(rng) < odds[6]
+        target = _partner(tables, line, rank, step, 0 if batch else skip, machine, family if batch else -1)
+        if batch and abs(target - rank) > 1:
+            target -= step * below(rng, 2)
+    _carry(tables.predecessors if target > rank else tables.successors, line, draft, task, target)
+    return target != rank or machine != own
+
+
+@inlined
+def undo(line: Timeline, draft: Draft) -> None:
+    for rank in range(draft.span[LOW], draft.span[HIGH] + 1):
+        line.order[rank] = task = draft.old_order[rank]
+        draft.rank[task], line.mode[task] = rank, draft.old_mode[task]
+
+
+@inlined
+def commit(line: Timeline, draft: Draft) -> None:
+    for rank in range(draft.span[LOW], draft.span[HIGH] + 1):
+        draft.old_order[rank] = task = line.order[rank]
+        draft.old_mode[task] = line.mode[task]

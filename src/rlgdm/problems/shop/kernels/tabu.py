@@ -1,0 +1,288 @@
+"""Tabu search on one critical path, with moves estimated from heads and tails.
+
+Within a machine the moves are N7 (Zhang, Li, Guan and Rao 2007). Between machines they are those
+of Mastrolilli and Gambardella (2000).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlgdm.arrays import Floats, Indices, Ints
+from rlgdm.problems.compiled import Rng, below, inlined, kernel
+
+from .graph import Graph, job_head, job_tail, move, retime, setup_between
+from .layout import Chains
+from .placing import copy
+
+REACH = 24  # places that a task may move along its machine
+ARC_SLOTS = 2**14  # a few dozen arcs are tabu at a time, so they rarely share one
+STEP, BEST_STEP, MAKESPAN, BEST, WORK = range(5)
+TASK, MODE, PLACE, TIES = range(4)
+ALLOWED, FORBIDDEN = range(2)
+
+
+class Style(NamedTuple):
+    tenure: float  # the least; up to twice as long
+    mode_tenure: float
+    regret: float  # how much a move to a dearer mode is held against it
+    patience: int  # steps without a better schedule
+    target: int  # a makespan that is good enough
+    extra: float = 0.0
+    extra2: float = 0.0
+
+
+class Memory(NamedTuple):
+    counts: Ints
+    arc_until: Ints  # the step until which one task may not be put ahead of another
+    mode_until: Ints
+    path: Indices
+    heads: Ints
+    choice: Ints  # the best allowed move so far, and a random forbidden one
+    estimate: Floats  # of that allowed move
+    best_order: Indices
+    best_mode: Indices
+
+
+def new_memory(chains: Chains) -> Memory:
+    count = len(chains.modes.first) - 1
+    return Memory(
+        np.zeros(5, np.int64),
+        np.zeros(ARC_SLOTS, np.int64),
+        np.zeros(len(chains.modes.task), np.int64),
+        np.zeros(count, np.uint32),
+        np.zeros(REACH + 2, np.int64),
+        np.zeros((2, 4), np.int64),
+        np.zeros(1),
+        np.zeros(count, np.uint32),
+        np.zeros(count, np.uint32),
+    )
+
+
+@inlined
+def _arc(first: int, second: int) -> int:
+    return int((np.int64(first) * 6_007 + np.int64(second)) & (ARC_SLOTS - 1))
+
+
+@inlined
+def _critical_path(chains: Chains, graph: Graph, memory: Memory, rng: Rng) -> int:
+    """Draw one, from its end back. Returns its length."""
+    task, ties, length = chains.lasts[0], 0, 0
+    for last in chains.lasts:
+        if graph.finish[last] == memory.counts[MAKESPAN]:
+            ties += 1
+            if ties == 1 or below(rng, ties) == 0:
+                task = last
+    while task < len(graph.order):
+        memory.path[length], length = task, length + 1
+        freed = graph.finish[graph.before[task]] + graph.setup[task]
+        arrived = job_head(chains, graph, task)
+        by_machine = freed > arrived or (freed == arrived and below(rng, 2) == 0)
+        task = graph.before[task] if by_machine else chains.before[task]
+    return length
+
+
+@inlined
+def _consider(
+    memory: Memory, task: int, mode: int, place: int, estimate: float, forbidden: bool, rng: Rng
+) -> None:
+    choice = memory.choice[FORBIDDEN if forbidden else ALLOWED]
+    if not forbidden:
+        if estimate > memory.estimate[0]:
+            return
+        if estimate < memory.estimate[0]:
+            memory.estimate[0], choice[TIES] = estimate, 0
+    choice[TIES] += 1
+    if choice[TIES] == 1 or below(rng, choice[TIES]) == 0:
+        choice[TASK], choice[MODE], choice[PLACE] = task, mode, place
+
+
+@inlined
+def may_slide(chains: Chains, graph: Graph, task: int, other: int, forward: bool) -> bool:
+    """Whether the task surely makes no cycle when it passes `other` on its machine."""
+    first, second = (chains.after[task], other) if forward else (other, chains.before[task])
+    if first >= len(graph.order) or second >= len(graph.order):
+        return True
+    return bool(
+        first != second
+        and (
+            graph.rank[first] > graph.rank[second]
+            or graph.tail[first] - graph.time[first] < graph.tail[second]
+            or graph.finish[first] > graph.finish[second] - graph.time[second]
+        )
+    )
+
+
+@inlined
+def _slide_estimate(
+    chains: Chains, graph: Graph, heads: Ints, machine: int, left: int, place: int
+) -> int:
+    """The longest path through the tasks that a slide from `left` to `place` reorders."""
+    line, low, high = graph.line, min(left, place), max(left, place)
+    step = 1 if place > left else -1
+    previous = line[low - 1]
+    free = graph.finish[previous]
+    for index in range(low, high + 1):
+        task = line[left if index == place else index + step]
+        free += setup_between(chains, machine, previous, task)
+        heads[index - low] = head = max(free, job_head(chains, graph, task))
+        previous, free = task, head + graph.time[task]
+    later, longest = line[high + 1], 0
+    tail = graph.tail[later]
+    for index in range(high, low - 1, -1):
+        task = line[left if index == place else index + step]
+        tail += setup_between(chains, machine, task, later)
+        later, tail = task, max(tail, job_tail(chains, graph, task)) + graph.time[task]
+        longest = max(longest, heads[index - low] + tail)
+    return longest
+
+
+@inlined
+def _weigh_slide(
+    chains: Chains, graph: Graph, memory: Memory, machine: int, left: int, place: int, rng: Rng
+) -> None:
+    task, forward = graph.line[left], place > left
+    if not may_slide(chains, graph, task, graph.line[place], forward):
+        return
+    estimate = _slide_estimate(chains, graph, memory.heads, machine, left, place)
+    memory.counts[WORK] += 8 + 2 * abs(place - left)
+    if estimate > memory.estimate[0]:
+        return
+    forbidden, step = False, 1 if forward else -1
+    if estimate >= memory.counts[BEST]:
+        for index in range(left + step, place + step, step):
+            other = graph.line[index]
+            arc = _arc(other, task) if forward else _arc(task, other)
+            forbidden |= memory.arc_until[arc] > memory.counts[STEP]
+    _consider(memory, task, graph.mode[task], place, estimate, forbidden, rng)
+
+
+@inlined
+def _weigh_block(
+    chains: Chains,
+    graph: Graph,
+    memory: Memory,
+    low: int,
+    high: int,
+    opening: bool,
+    closing: bool,
+    rng: Rng,
+) -> None:
+    """Without setups, only a move that changes a block's first or last task can shorten it."""
+    machine, anywhere = chains.modes.machine[graph.mode[graph.line[low]]], chains.setups.used
+    for first in range(low, high):
+        furthest = min(first + REACH, high)
+        nearest = first + 1 if anywhere or (first == low and not opening) else high + closing
+        for second in range(nearest, furthest + 1):
+            for backward in range(1 + (second > first + 1)):
+                left, place = (second, first) if backward else (first, second)
+                _weigh_slide(chains, graph, memory, machine, left, place, rng)
+
+
+@inlined
+def _first_place(graph: Graph, low: int, high: int, head: int, tail: int) -> int:
+    """The first place whose task surely does not lead to a task with this head and tail."""
+    while low < high:
+        middle = (low + high) >> 1
+        other = graph.line[middle]
+        clear = (graph.finish[other] > head) | (graph.tail[other] <= tail)
+        low, high = (low, middle) if clear else (middle + 1, high)
+    return low
+
+
+@inlined
+def _weigh_modes(
+    chains: Chains, graph: Graph, memory: Memory, style: Style, task: int, rng: Rng
+) -> None:
+    modes, line, own = chains.modes, graph.line, graph.mode[task]
+    head, tail = job_head(chains, graph, task), job_tail(chains, graph, task)
+    earlier, later = graph.finish[chains.before[task]], graph.tail[chains.after[task]]
+    # The path that closes the gap which the task leaves.
+    one, other = graph.before[task], graph.after[task]
+    closed = graph.finish[one] + setup_between(chains, modes.machine[own], one, other)
+    closed += graph.tail[other]
+    for mode in range(modes.first[task], modes.first[task + 1]):
+        machine, time = modes.machine[mode], modes.time[mode]
+        dearer = style.regret * (modes.regret[mode] - modes.regret[own])
+        memory.counts[WORK] += 2
+        if mode == own or head + time + tail + dearer > memory.estimate[0]:
+            continue
+        close = graph.close[machine]
+        place = _first_place(graph, modes.room[machine] + 1, close, earlier, later)
+        best, shortest = place, np.int64(2**62)
+        while True:
+            one, other = line[place - 1], line[place]
+            start = max(head, graph.finish[one] + setup_between(chains, machine, one, task))
+            rest = max(tail, graph.tail[other] + setup_between(chains, machine, task, other))
+            if start + time + rest < shortest:
+                best, shortest = place, start + time + rest
+            memory.counts[WORK] += 4
+            if place == close or (graph.finish[other] > earlier and graph.tail[other] <= later):
+                break
+            place += 1
+        memory.counts[WORK] += 12
+        estimate = shortest + style.extra * max(closed - shortest, 0)
+        tabu = memory.mode_until[mode] > memory.counts[STEP]
+        forbidden = tabu and max(shortest, closed) >= memory.counts[BEST] * style.extra2
+        _consider(memory, task, mode, best, estimate + dearer, forbidden, rng)
+
+
+@inlined
+def _weigh_moves(chains: Chains, graph: Graph, memory: Memory, style: Style, rng: Rng) -> None:
+    length, path = _critical_path(chains, graph, memory, rng), memory.path
+    memory.estimate[0], memory.choice[ALLOWED, TIES], memory.choice[FORBIDDEN, TIES] = np.inf, 0, 0
+    memory.counts[WORK] += 4 * length
+    last = 0
+    for index in range(length):
+        task = path[index]
+        if index + 1 == length or graph.before[task] != path[index + 1]:
+            opening = index + 1 == length and not chains.gaps
+            low, high = graph.place[task], graph.place[path[last]]
+            _weigh_block(chains, graph, memory, low, high, opening, last == 0, rng)
+            last = index + 1
+    if len(chains.modes.task) > len(graph.order):
+        for task in path[:length]:
+            _weigh_modes(chains, graph, memory, style, task, rng)
+
+
+@inlined
+def _forbid_return(
+    graph: Graph, memory: Memory, style: Style, task: int, mode: int, place: int, rng: Rng
+) -> None:
+    now, left = memory.counts[STEP] + 1, graph.place[task]
+    if mode != graph.mode[task]:
+        tenure = style.mode_tenure
+        memory.mode_until[graph.mode[task]] = now + int(tenure) + below(rng, tenure + 1)
+        return
+    until = now + int(style.tenure) + below(rng, style.tenure + 1)
+    step = 1 if place > left else -1
+    for index in range(left + step, place + step, step):
+        other = graph.line[index]
+        memory.arc_until[_arc(task, other) if place > left else _arc(other, task)] = until
+
+
+@kernel
+def tabu_search(
+    chains: Chains, graph: Graph, memory: Memory, style: Style, work: int, rng: Rng
+) -> bool:
+    """Go on until `counts[WORK]` reaches `work`. Returns whether the search has ended first."""
+    counts = memory.counts
+    while True:
+        if counts[MAKESPAN] < counts[BEST]:
+            counts[BEST], counts[BEST_STEP] = counts[MAKESPAN], counts[STEP]
+            copy(graph.order, memory.best_order)
+            copy(graph.mode, memory.best_mode)
+        if counts[BEST] <= style.target or counts[STEP] - counts[BEST_STEP] > style.patience:
+            return True
+        if counts[WORK] >= work:
+            return False
+        _weigh_moves(chains, graph, memory, style, rng)
+        choice = memory.choice[ALLOWED if memory.choice[ALLOWED, TIES] else FORBIDDEN]
+        if not choice[TIES]:
+            return True
+        task, mode, place = choice[TASK], choice[MODE], choice[PLACE]
+        _forbid_return(graph, memory, style, task, mode, place, rng)
+        low, high = move(chains, graph, task, mode, place)
+        counts[MAKESPAN] = retime(chains, graph, low, high)
+        counts[STEP] += 1
+        counts[WORK] += 30 + len(graph.order) * 2 // 3 + 2 * (high - low)

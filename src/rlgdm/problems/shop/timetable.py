@@ -1,0 +1,100 @@
+"""One thread's ways to make a whole schedule: by dispatching, and by left-shift repair."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from rlgdm.arrays import Floats, Indices, Ints
+from rlgdm.engine.state import Score
+
+from .kernels.dispatch import Taste, dispatch, new_queues
+from .kernels.placing import left_shift, new_timeline
+from .rules import Slot
+
+if TYPE_CHECKING:
+    from .instance import Instance
+
+SHIFT_WORK, CALL_WORK = 15, 20_000  # for each task, and for the Python around a kernel
+
+
+class Schedule(NamedTuple):
+    """Never changed."""
+
+    score: Score
+    order: Indices
+    mode: Indices
+    start: Ints
+    end: Ints
+
+
+def better(one: Schedule, other: Schedule) -> Schedule:
+    """The first, in a tie."""
+    return other if other.score < one.score else one
+
+
+class Leaning(NamedTuple):
+    """A dispatching rule, free of scale."""
+
+    priority: float  # mean durations that a machine waits for a task e times as important
+    slack: float
+    setup: float
+    regret: float
+    work: float  # how much a job's remaining work counts against it
+    jobs: Floats | None = None  # added to the logarithm of each job's importance
+
+
+class Timetable:
+    def __init__(self, instance: "Instance") -> None:
+        self.instance, self.tables = instance, instance.tables
+        self.line, self._queues = new_timeline(self.tables), new_queues(self.tables)
+        self.work = 0  # all that this thread has done
+
+    def _taken(self) -> Schedule:
+        line, instance = self.line, self.instance
+        makespan = max(int(line.end.max()), 0)
+        cost = self.tables.makespan_weight * makespan + float(line.late.sum())
+        violation = float(line.excess.sum(dtype=float)) / (instance.count * instance.mean_time)
+        self.work += CALL_WORK + SHIFT_WORK * instance.count
+        return Schedule(Score(violation, cost), *(each.copy() for each in line[:4]))
+
+    def shifted(self, order: Indices, mode: Indices) -> Schedule:
+        """Every task as early as it can be, in this order."""
+        self.line.order[:], self.line.mode[:] = order, mode
+        left_shift(self.tables, self.line)
+        return self._taken()
+
+    def usual_taste(self) -> Leaning:
+        return Leaning(0.5, 0.05, 1.0, 2.0, 0.5 * bool(self.tables.weight.any()))
+
+    def dispatch(self, leaning: Leaning) -> Schedule:
+        instance = self.instance
+        left = (instance.paths.tail + instance.shortest) / instance.mean_time
+        rank = leaning.work * np.log(left + 0.1) - np.log(instance.priority)
+        if leaning.jobs is not None:
+            rank -= leaning.jobs[instance.job]
+        bias = leaning.priority * instance.mean_time * rank
+        taste = Taste(bias, instance.latest, min(leaning.slack, 0.9), leaning.setup, leaning.regret)
+        self.work += dispatch(self.tables, self.line, self._queues, taste)
+        return self._taken()
+
+    def repaired(self, starts: Floats, mode: Indices) -> Schedule:
+        """The left-shift repair: keep to the order of these starts where predecessors allow."""
+        instance, keys = self.instance, starts.tolist()
+        for task in instance.sequence:
+            keys[task] = max([keys[task], *(keys[each] for each in instance.predecessors(task))])
+        sequence = np.array(instance.sequence, np.uint32)
+        return self.shifted(sequence[np.argsort(np.array(keys)[sequence], kind="stable")], mode)
+
+    def mended(self, slots: dict[int, Slot]) -> Schedule:
+        """From a plan that may be partial or break rules. The first schedule fills its gaps."""
+        instance, modes = self.instance, self.tables.modes
+        given = sorted(slots, key=lambda task: slots[task][1:])
+        known = instance.ticks.of([slots[task].start for task in given])
+        starts = np.searchsorted(known, instance.first.start, side="right") - 0.5
+        starts[len(instance.rules.tasks) :] = -1
+        starts[given], mode = np.arange(len(given)), instance.first.mode.copy()
+        for task, slot in slots.items():
+            for each in range(modes.first[task], modes.first[task + 1]):
+                if modes.machine[each] == slot.machine:
+                    mode[task] = each
+        return self.repaired(starts, mode)
