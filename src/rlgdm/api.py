@@ -71,9 +71,14 @@ def usable_cores() -> int:
 
 
 @cache
-def load_kernels(kind: str, elementary: bool) -> None:
-    family = FAMILIES[kind]
-    rehearse(family.prepare(family.example(REHEARSAL_SIZE, 0), None, elementary))
+def _rehearse(make: Callable[[int, int], Problem], elementary: bool) -> None:
+    problem = make(REHEARSAL_SIZE, 0)
+    rehearse(FAMILIES[problem.kind].prepare(problem, None, elementary))
+
+
+def load_kernels(problem: Problem, elementary: bool) -> None:
+    family = FAMILIES[problem.kind]
+    _rehearse(family.example_like(problem) if family.example_like else family.example, elementary)
 
 
 def example(kind: str, size: int = 100, seed: int = 0) -> Problem:
@@ -129,7 +134,7 @@ def solve(
         )
 
     elementary = preset == Preset.PAPER
-    load_kernels(kind, elementary)
+    load_kernels(problem, elementary)
     clock = new_clock()
     starter = family.prepare(problem, first, elementary)
     outcome = search(starter, CONTROLLERS[controller], model, clock, threads, seed, callback)

@@ -6,7 +6,7 @@ import torch
 from tiny import untrained
 from toy import Countdown
 
-from rlgdm import InputError, Model
+from rlgdm import InputError, Model, example
 from rlgdm.engine.clock import Clock
 from rlgdm.engine.controllers import CONTROLLERS
 from rlgdm.engine.curriculum import Course, Episode
@@ -14,13 +14,14 @@ from rlgdm.engine.search import search
 from rlgdm.model.forward import recover_edges
 from rlgdm.model.graph import LevelType
 from rlgdm.model.weights import Sizes
+from rlgdm.problems import FAMILIES
 from rlgdm.problems.curriculum import CURRICULUM
 from rlgdm.training import checkpoint
 from rlgdm.training.settings import Settings
 from rlgdm.training.train import train
 
 TOY = [Course("controller", {}, lambda generator: Episode(Countdown, steps=20))]
-NETWORK, ROSTER = CURRICULUM[:2]
+NETWORK, ROSTER, SHOP = CURRICULUM
 TEACHERS = {level: each for course in CURRICULUM for level, each in course.teachers.items()}
 
 
@@ -141,6 +142,22 @@ def test_a_base_keeps_its_levels_and_sizes_and_only_the_rest_is_trained(tmp_path
     assert (model.training["seed"], model.training["base"]) == (0, {"seed": 5})
     assert {"assignment encoder", ROSTER.stage} <= stages
     assert not stages & {NETWORK.stage, *(f"{level} encoder" for level in base.levels)}
+
+
+def test_a_later_course_leaves_the_levels_of_an_earlier_one_as_they_were(tmp_path):
+    settings = Settings(lessons=1, pretrain_steps=0, episodes=3, updates_per_episode=2)
+    shops = SHOP._replace(episode=lambda _: Episode(small_shop(), steps=4))
+    before = Model.untrained(settings.sizes, np.random.default_rng(settings.seed))
+    idle = ROSTER._replace(episode=lambda _: Episode(Countdown, steps=1))
+    after = train([idle, shops], tmp_path, settings)
+    changed = {name for name, each in before.weights.items() if (after.weights[name] != each).any()}
+    levels = {name.partition(".")[0] for name in changed}
+    assert "tour" in levels
+    assert not levels & {"colouring", "assignment"}
+
+
+def small_shop():
+    return FAMILIES["shop"].prepare(example("shop", 12), None, True)
 
 
 def test_a_run_resumes_only_on_the_same_base(tmp_path, monkeypatch):

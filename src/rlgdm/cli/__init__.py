@@ -29,7 +29,7 @@ def _show_version(wanted: bool) -> None:
 def _options(
     _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show it.")] = False,
 ) -> None:
-    """Choose depots and routes with RLG-DM."""
+    """Plan depots and routes, rosters and shop schedules with RLG-DM."""
 
 
 def main() -> None:

@@ -101,7 +101,7 @@ def bench(
     ]
     weights = None if model is None else rlgdm.Model.load(model)
     for _, _, problem in problems:
-        load_kernels_aloud(problem.kind, preset == Preset.PAPER)
+        load_kernels_aloud(problem, preset == Preset.PAPER)
     results = []
     with progress_bar() as show:
         for index, (name, known, problem) in enumerate(problems):

@@ -10,6 +10,7 @@ import typer
 
 from rlgdm.api import load_kernels
 from rlgdm.errors import abridged
+from rlgdm.problems.family import Problem
 
 PLAIN_LINES = 5  # of progress for each stage, when standard error is not a terminal
 
@@ -48,7 +49,7 @@ def _announce_compiling() -> None:
     typer.echo("Compiling for this machine, in 10 to 40 s. Later runs skip this.", err=True)
 
 
-def load_kernels_aloud(kind: str, elementary: bool) -> None:
+def load_kernels_aloud(problem: Problem, elementary: bool) -> None:
     """Say so if they must be compiled."""
     from numba.core import event
 
@@ -60,7 +61,7 @@ def load_kernels_aloud(kind: str, elementary: bool) -> None:
             pass
 
     with event.install_listener("numba:compile", Announcer()):
-        load_kernels(kind, elementary)
+        load_kernels(problem, elementary)
 
 
 def money(cost: float) -> str:

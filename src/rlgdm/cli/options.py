@@ -10,7 +10,11 @@ from rlgdm.problems.reading import FORMATS
 
 ProblemFile = Annotated[Path, Argument(help="The problem's file.")]
 Format = Annotated[
-    str | None, Option("--format", help=f"Only where two readings fit: {', '.join(FORMATS)}.")
+    str | None,
+    Option(
+        "--format",
+        help=f"Only where two readings fit: {', '.join(FORMATS)}. taillard:3 is a file's third shop.",
+    ),
 ]
 Seconds = Annotated[float | None, Option("--time", help="Seconds to search.", show_default="10")]
 Steps = Annotated[int | None, Option(help="Steps to take in place of a time; repeats exactly.")]

@@ -60,7 +60,7 @@ def solve(
             raise rlgdm.InputError(f"{path}: holds a problem; write the plan to another file")
     first = None if start is None else rlgdm.read_plan(start, data)
     weights = None if model is None else rlgdm.Model.load(model)
-    load_kernels_aloud(data.kind, preset == Preset.PAPER)
+    load_kernels_aloud(data, preset == Preset.PAPER)
 
     with _catching_ctrl_c() as pressed:
         with progress_bar() as show:

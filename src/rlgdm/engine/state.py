@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,23 @@ class Score(NamedTuple):
 
     violation: float  # free of scale; 0 when feasible
     cost: float
+
+    def meets(self, bound: float) -> bool:
+        return not self.violation and self.cost <= bound + EQUAL * abs(self.cost)
+
+
+class Scored(Protocol):
+    @property
+    def score(self) -> Score: ...
+
+
+Candidate = TypeVar("Candidate", bound=Scored)
+EQUAL = 1e-12  # relative: a cost and a bound that differ by rounding alone
+
+
+def better(one: Candidate, other: Candidate) -> Candidate:
+    """The first, in a tie."""
+    return other if other.score < one.score else one
 
 
 class Action(NamedTuple):

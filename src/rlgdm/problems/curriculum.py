@@ -18,12 +18,15 @@ from .network.graphs import RoutingGraphs
 from .network.instance import Instance
 from .network.sites import SiteSearch
 from .roster import generate as wards
+from .shop import generate as shops
 from .simple.assignment import generate as assignments
 from .simple.assignment.lessons import assignment_lesson
 from .simple.colouring import generate as colourings
 from .simple.colouring.lessons import colouring_lesson
 from .simple.location import generate as locations
 from .simple.location.state import market_of
+from .simple.tour import generate as tours
+from .simple.tour.lessons import tour_lesson
 
 
 def _shape(generator: np.random.Generator, fewest: int, most: int) -> Shape:
@@ -100,6 +103,28 @@ def roster_episode(generator: np.random.Generator) -> Episode:
     return Episode(start, steps=60) if elementary else Episode(start, seconds=seconds)
 
 
+def _plain_shop(generator: np.random.Generator) -> Problem:
+    jobs, machines = round(between(generator, 8, 40)), round(between(generator, 5, 20))
+    layout = shops.Layout(generator.choice(list(shops.Layout), p=[0.55, 0.15, 0.15, 0.15]))
+    choices, setups = int(generator.choice([1, 1, 2, 5])), generator.random() < 0.15
+    return shops.plain(jobs, machines, generator, layout, choices, setups)
+
+
+def shop_episode(generator: np.random.Generator) -> Episode:
+    """Plain shops and factories, with some tours, and some elementary edits."""
+    draw, elementary = generator.random(), generator.random() < 0.12
+    problem: Problem
+    if draw < 0.15:
+        problem = tours.generate(round(between(generator, 50, 600)), generator)
+    elif draw < 0.4:
+        problem = shops.factory(round(between(generator, 10, 120)), generator)
+    else:
+        problem = _plain_shop(generator)
+    start = FAMILIES[problem.kind].prepare(problem, None, elementary)
+    seconds = between(generator, 0.2, 1.6) / (4 if draw < 0.15 else 1)
+    return Episode(start, steps=60) if elementary else Episode(start, seconds=seconds)
+
+
 CURRICULUM = [
     Course(
         "controller",
@@ -111,4 +136,5 @@ CURRICULUM = [
         {LevelType.COLOURING: colouring_lesson, LevelType.ASSIGNMENT: assignment_lesson},
         roster_episode,
     ),
+    Course("shop controller", {LevelType.TOUR: tour_lesson}, shop_episode),
 ]

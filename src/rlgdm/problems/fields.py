@@ -95,7 +95,9 @@ Minutes = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_minutes)]
 ClockTime = Annotated[str, BeforeValidator(_clock_time)]
 Date = Annotated[datetime.date, BeforeValidator(_date)]
 Day = Annotated[int | str, BeforeValidator(_day)]
-Moment = Annotated[float | datetime.date, PlainValidator(_moment), PlainSerializer(_written, object)]
+Moment = Annotated[
+    float | datetime.date, PlainValidator(_moment), PlainSerializer(_written, object)
+]
 OneOrMore = Annotated[list[Item], BeforeValidator(_listed)]
 Names = OneOrMore[Id]
 SomeNames = Annotated[Names, Field(min_length=1)]

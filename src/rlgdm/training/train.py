@@ -73,12 +73,19 @@ def _pretrain(
 def _learn_controller(
     run: Run,
     course: Course,
+    taught: set[LevelType],
     settings: Settings,
     device: torch.device,
     report: Report,
 ) -> None:
     replay, updates, total = Replay(settings.replay_capacity), 0, settings.episodes
     stage, levels, draw = course.stage, list(course.teachers), course.episode
+    # Levels that earlier courses taught take part, but stay as those left them.
+    earlier = tuple(f"{level}." for level in taught)
+    weights = {
+        name: each.detach() if name.startswith(earlier) else each
+        for name, each in run.weights.items()
+    }
     for episode in range(run.done.get(stage, 0) + 1, total + 1):
         generator, fraction = _generator(settings, stage, episode), episode / total
         epsilon, imitation = (
@@ -92,7 +99,7 @@ def _learn_controller(
             if updates % settings.target_period == 0:
                 target = {name: each.detach().clone() for name, each in run.weights.items()}
             batch = replay.sample(settings.batch, generator)
-            run.descend(*q_loss(run.weights, target, batch, imitation, settings, device), fraction)
+            run.descend(*q_loss(weights, target, batch, imitation, settings, device), fraction)
             updates += 1
         if episode % LOG_EPISODES == 0 or episode == total:
             shares = zip(levels, level_weights(run.weights, levels), strict=True)
@@ -127,7 +134,8 @@ def train(
             for level, teacher in course.teachers.items():
                 if level not in inherited:
                     _pretrain(run, level, teacher, settings, device, report)
-            _learn_controller(run, course, settings, device, report)
+            _learn_controller(run, course, inherited, settings, device, report)
+            inherited |= course.teachers.keys()
     finally:
         torch.set_num_threads(threads)
     return run.finish()

@@ -22,11 +22,6 @@ class Found(NamedTuple):
     lines: Bytes  # [person, day]; never changed
 
 
-def better(one: Found, other: Found) -> Found:
-    """The first, in a tie."""
-    return other if other.score < one.score else one
-
-
 class Editor:
     """Also holds one thread's scratch space for shortest paths."""
 

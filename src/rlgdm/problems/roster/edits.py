@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgdm.engine.clock import Burst
-from rlgdm.engine.state import Action, Observation, Offer, Seat
+from rlgdm.engine.state import Action, Observation, Offer, Seat, better
 from rlgdm.model.graph import Kind, Level, Traits
 
 from .data import RosterPlan
-from .editor import Editor, Found, Polish, better
+from .editor import Editor, Found, Polish
 from .graphs import Patch, stack
 from .instance import Instance
 from .kernels import swaps

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
-from .editor import Editor, Found, Polish, better
+from rlgdm.engine.state import better
+
+from .editor import Editor, Found, Polish
 from .kernels.mixture import Mixture
 from .relaxation import Relaxation, Temper
 

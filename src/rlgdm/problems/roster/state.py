@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rlgdm.engine.clock import Burst
-from rlgdm.engine.state import Action, Observation, Offer, Score, Seat
+from rlgdm.engine.state import Action, Observation, Offer, Score, Seat, better
 from rlgdm.model.graph import Kind, Level, Traits
 
 from .data import RosterPlan
-from .editor import Editor, Found, Polish, better
+from .editor import Editor, Found, Polish
 from .graphs import Patch, stack
 from .instance import Instance
 from .kernels.layout import Bytes
@@ -25,7 +25,6 @@ HASTE = 2.0
 MARGIN = 0.01  # of the run, so that the last round ends before it does
 FRESH_GAIN = 0.01  # the saving expected of polishing a roster for the first time
 ADVISED = 1e-3  # the promise of the rule's choice
-EQUAL = 1e-12  # relative: a cost and a bound that differ by rounding alone
 
 
 class RosterState:
@@ -149,8 +148,7 @@ class RosterState:
 
     @property
     def _proven(self) -> bool:
-        violation, cost = self._best.score
-        return not violation and cost <= self._prover.bound + EQUAL * abs(cost)
+        return self._best.score.meets(self._prover.bound)
 
     def offer(self) -> Offer:
         prover = self._prover

@@ -7,7 +7,7 @@ from .check import check, slots_of
 from .data import Shop, ShopPlan
 from .earliest import obstacles
 from .formats import FORMATS
-from .generate import example
+from .generate import example, plain_example
 from .rules import Rules
 
 
@@ -22,4 +22,13 @@ def _prepare(shop: Shop, start: ShopPlan | None, elementary: bool) -> Starter:
     return lambda seat: (EditState if elementary else ShopState)(instance, slots, seat)
 
 
-FAMILY = Family(Shop, ShopPlan, FORMATS, example, check, obstacles, _prepare)
+FAMILY = Family(
+    Shop,
+    ShopPlan,
+    FORMATS,
+    example,
+    check,
+    obstacles,
+    _prepare,
+    example_like=lambda shop: plain_example if shop.is_plain else example,
+)

@@ -79,7 +79,9 @@ def workload(tables: Tables, paths: Paths, least: int) -> tuple[float, Floats]:
     """
     modes, machines = tables.modes, len(tables.modes.room) - 1
     time = np.where(tables.role[modes.task] == FREE, modes.time, 0).astype(float)
-    machine, task, first = (each.astype(np.intp) for each in (modes.machine, modes.task, modes.first))
+    machine, task, first = (
+        each.astype(np.intp) for each in (modes.machine, modes.task, modes.first)
+    )
     head, tail = np.full((2, machines), float(least))
     np.minimum.at(head, machine, paths.head[task].astype(float))
     np.minimum.at(tail, machine, paths.tail[task].astype(float))

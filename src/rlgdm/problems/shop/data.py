@@ -234,6 +234,32 @@ class Shop(Problem):
         require_possible_pins(Rules(self))
         return self
 
+    @property
+    def weights(self) -> Objective:
+        """The objective, or its default."""
+        dated = any(job.due is not None for job in self.jobs)
+        return self.objective or Objective(makespan=1 - dated, tardiness=int(dated))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its cost is the longest path through chains of steps and lines on machines."""
+        routings = (
+            each.operations or [] for records in (self.jobs, self.products) for each in records
+        )
+        due = self.weights.tardiness and any(job.due is not None for job in self.jobs)
+        return not (
+            due
+            or self.transport
+            or any(job.after for job in self.jobs)
+            or any(pin.start is not None for pin in self.pins)
+            or any(machine.calendar or machine.closed for machine in self.machines)
+            or any(
+                step.needs or step.after or step.follows is not None
+                for routing in routings
+                for step in routing
+            )
+        )
+
     def replanned(
         self, plan: ShopPlan, now: float | datetime.date | str, **changes: object
     ) -> Self:
@@ -245,7 +271,7 @@ class Shop(Problem):
 
         fields = dict(self) | changes | {"now": now}
         shop = self.from_dict(fields | {"pins": []})
-        times, pins = Times(shop), [Pin.from_dict(pin) for pin in fields["pins"]]
+        times, pins = Times(shop), [Pin.from_dict(pin) for pin in fields["pins"] or []]
         timed = {(pin.job, pin.step) for pin in pins if pin.start is not None}
         started = {
             (each.job, each.step): Pin(**dict(each))

@@ -160,6 +160,10 @@ def factory(jobs: int, generator: np.random.Generator) -> Shop:
     )
 
 
+def plain_example(size: int, seed: int) -> Shop:
+    return plain(size, 5, np.random.default_rng(seed), choices=2)
+
+
 def example(size: int, seed: int) -> Shop:
     if size * (MEAN_STEPS + 2) > MOST_OPERATIONS:
         raise InputError(f"the size must be at most {MOST_OPERATIONS // (MEAN_STEPS + 2):,}")

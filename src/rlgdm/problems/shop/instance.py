@@ -24,7 +24,7 @@ class Instance:
         self.count, modes = len(tables.role), tables.modes
         self.machines = len(rules.shop.machines)
         self.sequence = [*rules.sequence, *range(len(rules.tasks), self.count)]
-        self.shortest = np.minimum.reduceat(modes.time, modes.first[:-1])
+        self.shortest = modes.least
         self.mean_time = float(self.shortest.mean()) or 1.0
         self.free = np.flatnonzero(tables.role == FREE).astype(np.uint32)
 
@@ -36,11 +36,14 @@ class Instance:
         dear = prices[modes.machine] * modes.time
         modes.regret[:] = dear - np.minimum.reduceat(dear, modes.first[:-1])[modes.task]
 
-        self.job = np.array([task.job for task in rules.tasks] + [0] * (self.count - len(rules.tasks)))
+        self.job = np.array(
+            [task.job for task in rules.tasks] + [0] * (self.count - len(rules.tasks))
+        )
         due = tables.weight[tables.weight > 0]
         self.tick_cost = tables.makespan_weight + (float(due.mean()) if len(due) else 0.0) or 1.0
         self.latest, self.priority = self._urgency()
-        self.chains = chains_of(tables, int(self.ticks.of(rules.now)))
+        now = int(self.ticks.of(rules.now))
+        self.chains = chains_of(tables, now) if rules.shop.is_plain else None
         self.first = self._first_schedule()
 
     def predecessors(self, task: int) -> list[int]:
@@ -57,7 +60,11 @@ class Instance:
         own = (tables.weight + tables.makespan_weight) / self.tick_cost + 1e-3
         end, priority = deadline.tolist(), np.where(pinned, PIN_PRIORITY, own).tolist()
         arcs, time, wait = tables.predecessors, self.shortest.tolist(), tables.wait.tolist()
-        first, earlier, milestone = arcs.first.tolist(), arcs.task.tolist(), tables.role == MILESTONE
+        first, earlier, milestone = (
+            arcs.first.tolist(),
+            arcs.task.tolist(),
+            tables.role == MILESTONE,
+        )
         inherited = np.diff(tables.successors.first).astype(bool) & (tables.weight == 0) & ~pinned
         end = np.where(inherited, np.inf, end).tolist()
         for task in reversed(self.sequence):
@@ -72,7 +79,7 @@ class Instance:
         calendars, until = self.rules.calendars, 0.0
         while True:
             timetable = Timetable(self)
-            schedule = timetable.dispatch(timetable.usual_taste())
+            schedule = timetable.dispatch(timetable.usual_leaning())
             needed = min(1.5 * self.ticks.unit * schedule.end.max(), calendars.last_shift)
             if not calendars.repeat or needed <= until:
                 return schedule

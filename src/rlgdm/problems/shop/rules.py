@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rlgdm.errors import InputError
 
 from .calendars import Calendars
-from .data import MOST_OPERATIONS, Job, Objective, Operation, Pin, Placement, Predecessor, Shop
+from .data import MOST_OPERATIONS, Job, Operation, Pin, Placement, Predecessor, Shop
 from .times import Times
 
 MOST_CHOICES = 2_000_000  # of a machine, over all operations
@@ -85,8 +85,7 @@ class Rules:
         for pin in shop.pins:
             self._read_pin(pin)
         self._require_a_sane_length()
-        dated = any(job.due is not None for job in shop.jobs)
-        self.objective = shop.objective or Objective(makespan=1 - dated, tardiness=int(dated))
+        self.objective = shop.weights
 
     def name(self, task: int) -> str:
         return f"{self.shop.jobs[self.tasks[task].job].id} step {self.tasks[task].step}"

@@ -90,7 +90,8 @@ def _modes(rules: Rules, ticks: Ticks, earliest: Earliest, milestones: int) -> M
     time = ticks.of([each for row in lists for _, each in row])
     task = np.repeat(np.arange(len(lists), dtype=np.uint32), np.diff(first))
     room = np.r_[0, np.cumsum(np.bincount(machine, minlength=len(rules.shop.machines)) + 2)]
-    return Modes(first, task, machine, time, np.zeros(len(time)), room)
+    least = np.minimum.reduceat(time, first[:-1])
+    return Modes(first, task, machine, time, least, np.zeros(len(time)), room)
 
 
 def windows_of(rules: Rules, ticks: Ticks, modes: Modes, until: float) -> Windows:
@@ -223,38 +224,25 @@ def tables_of(rules: Rules, ticks: Ticks, earliest: Earliest, until: float) -> T
     )
 
 
-def chains_of(tables: Tables, now: int) -> tuple[Chains, int] | None:
-    """The shop as chains of tasks, if no rule needs more, and its ticks in one of the tables'.
+def chains_of(tables: Tables, now: int) -> Chains:
+    """For a plain shop.
 
-    A task of no duration gets one such tick, so that every cycle shows in the longest paths.
+    A task of no duration gets one tick, so that every cycle shows in the longest paths. Ticks are
+    made so fine that all those add up to less than one of the tables'.
     """
     earlier, later, modes = tables.predecessors, tables.successors, tables.modes
-    count, nodes = len(tables.role), len(tables.setups.family)
-    if (
-        tables.weight.any()
-        or tables.role.any()
-        or tables.transport.size
-        or tables.windows.of_mode.any()
-        or len(tables.pools.need_pool)
-        or max(np.diff(earlier.first).max(), np.diff(later.first).max()) > 1
-    ):
-        return None
+    count, nodes, followers = len(tables.role), len(tables.setups.family), later.task
     before, after = np.full((2, nodes), nodes - 1, np.uint32)
     before[later.task], after[earlier.task] = (
         np.flatnonzero(np.diff(arcs.first)) for arcs in (later, earlier)
     )
-    followers = later.task
-    scale = len(np.unique(modes.task[modes.time == 0])) + 1
     longest = sum(float(each.sum(dtype=float)) for each in (modes.time, tables.wait))
     longest += float(tables.release.max()) + count * float(tables.setups.times.max())
-    if (tables.release[followers] > tables.release[before[followers]]).any() or (
-        scale * longest > NEVER
-    ):
-        return None
+    scale = min(len(np.unique(modes.task[modes.time == 0])), int(NEVER / 2 / (longest + 1))) + 1
     lag = np.zeros(nodes, np.int64)
     lag[:count] = tables.release
     lag[followers] = tables.wait[before[followers]]
-    chains = Chains(
+    return Chains(
         modes._replace(time=np.maximum(modes.time * scale, 1), regret=modes.regret * scale),
         tables.setups._replace(times=tables.setups.times * scale),
         bool(tables.setups.used or lag.any()),
@@ -263,5 +251,5 @@ def chains_of(tables: Tables, now: int) -> tuple[Chains, int] | None:
         lag * scale,
         indices(np.flatnonzero(after[:count] == nodes - 1)),
         now * scale,
+        scale,
     )
-    return chains, scale

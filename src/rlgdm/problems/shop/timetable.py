@@ -27,11 +27,6 @@ class Schedule(NamedTuple):
     end: Ints
 
 
-def better(one: Schedule, other: Schedule) -> Schedule:
-    """The first, in a tie."""
-    return other if other.score < one.score else one
-
-
 class Leaning(NamedTuple):
     """A dispatching rule, free of scale."""
 
@@ -63,8 +58,14 @@ class Timetable:
         left_shift(self.tables, self.line)
         return self._taken()
 
-    def usual_taste(self) -> Leaning:
-        return Leaning(0.5, 0.05, 1.0, 2.0, 0.5 * bool(self.tables.weight.any()))
+    def sorted_by(self, order: Indices, mode: Indices, *keys: Ints | Floats) -> Schedule:
+        """The last key comes first, and `order` settles ties. No key may break a precedence."""
+        return self.shifted(order[np.lexsort([key[order] for key in keys])], mode)
+
+    def usual_leaning(self) -> Leaning:
+        if self.tables.weight.any():
+            return Leaning(priority=0.5, slack=0.05, setup=1.0, regret=2.0, work=0.5)
+        return Leaning(priority=0.5, slack=0.4, setup=1.0, regret=2.0, work=0.0)
 
     def dispatch(self, leaning: Leaning) -> Schedule:
         instance = self.instance
@@ -83,7 +84,7 @@ class Timetable:
         for task in instance.sequence:
             keys[task] = max([keys[task], *(keys[each] for each in instance.predecessors(task))])
         sequence = np.array(instance.sequence, np.uint32)
-        return self.shifted(sequence[np.argsort(np.array(keys)[sequence], kind="stable")], mode)
+        return self.sorted_by(sequence, mode, np.array(keys))
 
     def mended(self, slots: dict[int, Slot]) -> Schedule:
         """From a plan that may be partial or break rules. The first schedule fills its gaps."""

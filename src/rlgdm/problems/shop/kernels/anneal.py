@@ -26,7 +26,6 @@ class Heat(NamedTuple):
     guide: float  # for each tick of each task's end, which gives level ground a slope
     penalty: float  # for each tick of excess
     hope: float  # what the rest of the schedule may yet win back
-    odds: Floats
 
 
 class Trail(NamedTuple):
@@ -128,17 +127,6 @@ def begin(tables: Tables, line: Timeline, trail: Trail, heat: Heat) -> None:
 
 
 @kernel
-def random_edit(
-    tables: Tables, line: Timeline, draft: Draft, task: int, odds: Floats, rng: Rng
-) -> bool:
-    """Returns whether there is a draft to weigh."""
-    valid = edit(tables, line, draft, task, odds, rng)
-    if not valid:
-        undo(line, draft)
-    return valid
-
-
-@kernel
 def anneal(
     tables: Tables, line: Timeline, trail: Trail, heat: Heat, tasks: Indices, work: int, rng: Rng
 ) -> int:
@@ -152,7 +140,7 @@ def anneal(
             copy(line.mode, trail.best_mode)
         if spent >= work:
             return spent
-        valid = random_edit(tables, line, draft, tasks[below(rng, len(tasks))], heat.odds, rng)
+        valid = edit(tables, line, draft, np.int64(tasks[below(rng, len(tasks))]), rng)
         spent += 50 + 3 * (draft.span[HIGH] - draft.span[LOW])
         if valid:
             tolerated = tolerated_rise(rng, heat.temperature)
@@ -160,3 +148,5 @@ def anneal(
             spent += PLACE_WORK * placed
             if kept:
                 cost, excess = cost + dearer, excess + further
+        else:
+            undo(line, draft)

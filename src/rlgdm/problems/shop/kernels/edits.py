@@ -12,6 +12,8 @@ from .placing import Timeline
 
 LOW, HIGH = range(2)
 LOOK = 400  # places of the order in which an edit looks for a partner
+# The odds of each kind of edit, among those that are left.
+TRADE, REASSIGN, EXCHANGE, STAY, ANYWHERE, BATCH = 0.2, 0.5, 0.3, 0.3, 0.15, 0.3
 
 
 class Draft(NamedTuple):
@@ -81,6 +83,18 @@ def _partner(
 
 
 @inlined
+def _twin(tables: Tables, line: Timeline, rank: int, step: int, skip: int) -> int:
+    """The rank of the same step of another order for the same product."""
+    found = rank
+    for other in range(rank + step, -1 if step < 0 else len(line.order), step):
+        if tables.twin[line.order[other]] == tables.twin[line.order[rank]]:
+            found, skip = other, skip - 1
+            if skip < 0:
+                break
+    return found
+
+
+@inlined
 def _trade(tables: Tables, line: Timeline, draft: Draft, one: int, other: int) -> None:
     """Two tasks change places, and machines if both can."""
     first, second = draft.rank[one], draft.rank[other]
@@ -125,7 +139,7 @@ def _is_in_order(tables: Tables, line: Timeline, draft: Draft) -> bool:
 
 
 @inlined
-def edit(tables: Tables, line: Timeline, draft: Draft, task: int, odds: Ints, rng: Rng) -> bool:
+def edit(tables: Tables, line: Timeline, draft: Draft, task: int, rng: Rng) -> bool:
     """A random edit at the task. Returns whether the order is still valid."""
     modes, rank = tables.modes, draft.rank[task]
     draft.span[LOW], draft.span[HIGH] = rank, rank
@@ -134,35 +148,35 @@ def edit(tables: Tables, line: Timeline, draft: Draft, task: int, odds: Ints, rn
     step, skip = 2 * below(rng, 2) - 1, below(rng, 1 / (uniform(rng) + 0.1))
     own, family = np.int64(modes.machine[line.mode[task]]), np.int64(tables.setups.family[task])
     machine, others = own, np.int64(modes.first[task + 1] - modes.first[task]) - 1
-    if uniform(rng) < odds[0]:
-        other = np.int64(line.order[_partner(tables, line, rank, step, skip, own, -1)])
-        if uniform(rng) < odds[1]:
-            for index in range(rank + step, -1 if step < 0 else len(line.order), step):
-                other = np.int64(line.order[index])
-                if tables.twin[other] == tables.twin[task]:
-                    skip -= 1
-                    if skip < 0:
-                        break
+    if uniform(rng) < TRADE:
+        alike = below(rng, 2) == 0
+        other = (
+            _twin(tables, line, rank, step, skip)
+            if alike
+            else _partner(tables, line, rank, step, skip, own, -1)
+        )
+        other = np.int64(line.order[other])
         _trade_jobs(tables, line, draft, task, other, below(rng, 2) == 0)
         return other != task and _is_in_order(tables, line, draft)
-    if others and uniform(rng) < odds[2]:
+    if others and uniform(rng) < REASSIGN:
         mode = np.int64(modes.first[task]) + below(rng, others)
         mode += mode >= line.mode[task]
         machine = np.int64(modes.machine[mode])
-        if uniform(rng) < odds[3]:
+        if uniform(rng) < EXCHANGE:
             other = np.int64(line.order[_partner(tables, line, rank, step, skip, machine, -1)])
             _trade(tables, line, draft, task, other)
             return other != task and _is_in_order(tables, line, draft)
         line.mode[task] = mode
-        if uniform(rng) < odds[4]:
+        if uniform(rng) < STAY:
             return True
-    draw = uniform(rng)
-    if draw < odds[5]:  # for the order in a pool, which no machine shows
+    if uniform(rng) < ANYWHERE:  # for the order in a pool, which no machine shows
         target = rank + step * (1 + below(rng, (1 + skip) * len(modes.room)))
         target = min(max(target, 0), len(line.order) - 1)
     else:
-        batch = tables.setups.used and uniform(rng) < odds[6]
-        target = _partner(tables, line, rank, step, 0 if batch else skip, machine, family if batch else -1)
+        batch = tables.setups.used and uniform(rng) < BATCH
+        target = _partner(
+            tables, line, rank, step, 0 if batch else skip, machine, family if batch else -1
+        )
         if batch and abs(target - rank) > 1:
             target -= step * below(rng, 2)
     _carry(tables.predecessors if target > rank else tables.successors, line, draft, task, target)

@@ -30,7 +30,11 @@ class Graph(NamedTuple):
 
 
 def new_graph(chains: Chains) -> Graph:
-    nodes, machines, count = len(chains.before), len(chains.setups.table), len(chains.modes.first) - 1
+    nodes, machines, count = (
+        len(chains.before),
+        len(chains.setups.table),
+        len(chains.modes.first) - 1,
+    )
 
     def indices(size: int) -> Indices:
         return np.zeros(size, np.uint32)
@@ -73,7 +77,7 @@ def _link(chains: Chains, graph: Graph, machine: int, place: int) -> None:
     graph.setup[second] = setup_between(chains, machine, first, second)
 
 
-@kernel
+@inlined
 def retime(chains: Chains, graph: Graph, low: int, high: int) -> int:
     """Work out heads from one rank on and tails from another back. Returns the makespan."""
     finish, tail, time = graph.finish, graph.tail, graph.time
@@ -89,7 +93,8 @@ def retime(chains: Chains, graph: Graph, low: int, high: int) -> int:
     else:
         for task in onward:
             finish[task] = max(finish[chains.before[task]], finish[graph.before[task]]) + time[task]
-        for task in back[::-1]:
+        for rank in range(high, -1, -1):
+            task = graph.order[np.uint64(rank)]
             tail[task] = max(tail[chains.after[task]], tail[graph.after[task]]) + time[task]
     makespan = 0
     for task in chains.lasts:
@@ -147,7 +152,7 @@ def _shift(graph: Graph, first: int, last: int, step: int) -> None:
         graph.place[other] = place
 
 
-@kernel
+@inlined
 def move(chains: Chains, graph: Graph, task: int, mode: int, place: int) -> tuple[int, int]:
     """Put the task at a place of its mode's line, which must make no cycle.
 

@@ -17,6 +17,7 @@ class Modes(NamedTuple):
     task: Indices
     machine: Indices
     time: Ints
+    least: Ints  # by task
     regret: Floats  # its excess over the task's best mode, at the machines' prices
     room: Ints  # [machine + 1]: where its modes begin, with a spare place at each end
 
@@ -98,3 +99,4 @@ class Chains(NamedTuple):
     lag: Ints  # after the task before, or its release
     lasts: Indices  # of each job
     now: int
+    scale: int  # its ticks in one of the tables'

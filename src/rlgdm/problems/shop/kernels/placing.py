@@ -97,7 +97,7 @@ def _past_holds(pools: Pools, floor: Ints, task: int, start: int, end: int) -> i
 
 
 @inlined
-def _set_up(
+def set_up(
     tables: Tables, line: Timeline, machine: int, free: int, previous: int, task: int
 ) -> int:
     """When the machine is ready for the task."""
@@ -121,9 +121,9 @@ def find_slot(
             last = pools.first_unit[pools.need_pool[need]] + pools.need_units[need] - 1
             ready = max(ready, floor[last])
     while True:
-        set_up = _set_up(tables, line, machine, free, family, task)
+        prepared = set_up(tables, line, machine, free, family, task)
         start, end = fit(
-            windows, line.cursor, calendar, max(ready, set_up), time, tables.pausable[task]
+            windows, line.cursor, calendar, max(ready, prepared), time, tables.pausable[task]
         )
         if time and len(pools.hold_end):
             later = _past_holds(pools, floor, task, start, end)
@@ -134,13 +134,13 @@ def find_slot(
         if pinned < 0:
             break
         own = np.int64(tables.setups.family[task])
-        if _set_up(tables, line, machine, end, own, pinned) <= tables.release[pinned]:
+        if set_up(tables, line, machine, end, own, pinned) <= tables.release[pinned]:
             break
         free = tables.release[pinned] + tables.modes.time[tables.modes.first[pinned]]
         family, pin = np.int64(tables.setups.family[pinned]), pin + 1
     excess = max(end - windows.limit[calendar], 0) if time else 0
-    if set_up > free:
-        excess = max(excess, set_up - windows.limit[windows.of_machine[machine]])
+    if prepared > free:
+        excess = max(excess, prepared - windows.limit[windows.of_machine[machine]])
     return start, end, excess, pin
 
 

@@ -14,17 +14,18 @@ from rlgdm.problems.compiled import Rng, below, inlined, kernel
 from .graph import Graph, job_head, job_tail, move, retime, setup_between
 from .layout import Chains
 from .placing import copy
+from .runs import alone, joined, longest
 
-REACH = 24  # places that a task may move along its machine
+REACH = 100  # places that a task may move along its machine
 ARC_SLOTS = 2**14  # a few dozen arcs are tabu at a time, so they rarely share one
-STEP, BEST_STEP, MAKESPAN, BEST, WORK = range(5)
+STEP, BEST_STEP, MAKESPAN, BEST, WORK, LENGTH = range(6)
 TASK, MODE, PLACE, TIES = range(4)
 ALLOWED, FORBIDDEN = range(2)
 
 
 class Style(NamedTuple):
     tenure: float  # the least; up to twice as long
-    mode_tenure: float
+    mode_tenure: float  # the least; up to a quarter of the critical path's tasks longer
     regret: float  # how much a move to a dearer mode is held against it
     patience: int  # steps without a better schedule
     target: int  # a makespan that is good enough
@@ -37,7 +38,6 @@ class Memory(NamedTuple):
     arc_until: Ints  # the step until which one task may not be put ahead of another
     mode_until: Ints
     path: Indices
-    heads: Ints
     choice: Ints  # the best allowed move so far, and a random forbidden one
     estimate: Floats  # of that allowed move
     best_order: Indices
@@ -47,11 +47,10 @@ class Memory(NamedTuple):
 def new_memory(chains: Chains) -> Memory:
     count = len(chains.modes.first) - 1
     return Memory(
-        np.zeros(5, np.int64),
+        np.zeros(6, np.int64),
         np.zeros(ARC_SLOTS, np.int64),
-        np.zeros(len(chains.modes.task), np.int64),
+        np.zeros(count, np.int64),
         np.zeros(count, np.uint32),
-        np.zeros(REACH + 2, np.int64),
         np.zeros((2, 4), np.int64),
         np.zeros(1),
         np.zeros(count, np.uint32),
@@ -114,47 +113,53 @@ def may_slide(chains: Chains, graph: Graph, task: int, other: int, forward: bool
 
 
 @inlined
-def _slide_estimate(
-    chains: Chains, graph: Graph, heads: Ints, machine: int, left: int, place: int
-) -> int:
-    """The longest path through the tasks that a slide from `left` to `place` reorders."""
-    line, low, high = graph.line, min(left, place), max(left, place)
-    step = 1 if place > left else -1
-    previous = line[low - 1]
-    free = graph.finish[previous]
-    for index in range(low, high + 1):
-        task = line[left if index == place else index + step]
-        free += setup_between(chains, machine, previous, task)
-        heads[index - low] = head = max(free, job_head(chains, graph, task))
-        previous, free = task, head + graph.time[task]
-    later, longest = line[high + 1], 0
-    tail = graph.tail[later]
-    for index in range(high, low - 1, -1):
-        task = line[left if index == place else index + step]
-        tail += setup_between(chains, machine, task, later)
-        later, tail = task, max(tail, job_tail(chains, graph, task)) + graph.time[task]
-        longest = max(longest, heads[index - low] + tail)
-    return longest
+def _weigh_slide(
+    chains: Chains, graph: Graph, memory: Memory, left: int, place: int, estimate: int, rng: Rng
+) -> None:
+    task, forward = graph.line[left], place > left
+    if estimate > memory.estimate[0] or not may_slide(
+        chains, graph, task, graph.line[place], forward
+    ):
+        return
+    latest = 0
+    for other in (graph.line[place], graph.line[left + (1 if forward else -1)]):
+        latest = max(latest, memory.arc_until[_arc(other, task) if forward else _arc(task, other)])
+    forbidden = latest > memory.counts[STEP] and estimate >= memory.counts[BEST]
+    _consider(memory, task, graph.mode[task], place, estimate, forbidden, rng)
 
 
 @inlined
-def _weigh_slide(
-    chains: Chains, graph: Graph, memory: Memory, machine: int, left: int, place: int, rng: Rng
+def _weigh_end(
+    chains: Chains, graph: Graph, memory: Memory, anchor: int, limit: int, step: int, rng: Rng
 ) -> None:
-    task, forward = graph.line[left], place > left
-    if not may_slide(chains, graph, task, graph.line[place], forward):
-        return
-    estimate = _slide_estimate(chains, graph, memory.heads, machine, left, place)
-    memory.counts[WORK] += 8 + 2 * abs(place - left)
-    if estimate > memory.estimate[0]:
-        return
-    forbidden, step = False, 1 if forward else -1
-    if estimate >= memory.counts[BEST]:
-        for index in range(left + step, place + step, step):
-            other = graph.line[index]
-            arc = _arc(other, task) if forward else _arc(task, other)
-            forbidden |= memory.arc_until[arc] > memory.counts[STEP]
-    _consider(memory, task, graph.mode[task], place, estimate, forbidden, rng)
+    """Slide the task at `anchor` to each place up to `limit`, and each of those tasks to it."""
+    line, machine = graph.line, chains.modes.machine[graph.mode[graph.line[anchor]]]
+    own = alone(chains, graph, line[anchor])
+    passed = with_own = own  # the tasks between, without and with the anchor's
+    for place in range(anchor + step, limit + step, step):
+        other, adjacent = alone(chains, graph, line[place]), place == anchor + step
+        if step > 0:
+            passed = other if adjacent else joined(chains, machine, passed, other)
+            away, here = (
+                joined(chains, machine, passed, own),
+                joined(chains, machine, other, with_own),
+            )
+            with_own = joined(chains, machine, with_own, other)
+            before, after = line[anchor - 1], line[place + 1]
+        else:
+            passed = other if adjacent else joined(chains, machine, other, passed)
+            away, here = (
+                joined(chains, machine, own, passed),
+                joined(chains, machine, with_own, other),
+            )
+            with_own = joined(chains, machine, other, with_own)
+            before, after = line[place - 1], line[anchor + 1]
+        estimate = longest(chains, graph, machine, before, away, after)
+        _weigh_slide(chains, graph, memory, anchor, place, estimate, rng)
+        if not adjacent:
+            estimate = longest(chains, graph, machine, before, here, after)
+            _weigh_slide(chains, graph, memory, place, anchor, estimate, rng)
+    memory.counts[WORK] += 10 * abs(limit - anchor)
 
 
 @inlined
@@ -169,14 +174,11 @@ def _weigh_block(
     rng: Rng,
 ) -> None:
     """Without setups, only a move that changes a block's first or last task can shorten it."""
-    machine, anywhere = chains.modes.machine[graph.mode[graph.line[low]]], chains.setups.used
-    for first in range(low, high):
-        furthest = min(first + REACH, high)
-        nearest = first + 1 if anywhere or (first == low and not opening) else high + closing
-        for second in range(nearest, furthest + 1):
-            for backward in range(1 + (second > first + 1)):
-                left, place = (second, first) if backward else (first, second)
-                _weigh_slide(chains, graph, memory, machine, left, place, rng)
+    anywhere = chains.setups.used
+    for anchor in range(low, high if anywhere else low + (not opening)):
+        _weigh_end(chains, graph, memory, anchor, min(anchor + REACH, high), 1, rng)
+    if not anywhere and not closing:
+        _weigh_end(chains, graph, memory, high, max(high - REACH, low + (not opening)), -1, rng)
 
 
 @inlined
@@ -197,10 +199,6 @@ def _weigh_modes(
     modes, line, own = chains.modes, graph.line, graph.mode[task]
     head, tail = job_head(chains, graph, task), job_tail(chains, graph, task)
     earlier, later = graph.finish[chains.before[task]], graph.tail[chains.after[task]]
-    # The path that closes the gap which the task leaves.
-    one, other = graph.before[task], graph.after[task]
-    closed = graph.finish[one] + setup_between(chains, modes.machine[own], one, other)
-    closed += graph.tail[other]
     for mode in range(modes.first[task], modes.first[task + 1]):
         machine, time = modes.machine[mode], modes.time[mode]
         dearer = style.regret * (modes.regret[mode] - modes.regret[own])
@@ -221,10 +219,7 @@ def _weigh_modes(
                 break
             place += 1
         memory.counts[WORK] += 12
-        estimate = shortest + style.extra * max(closed - shortest, 0)
-        tabu = memory.mode_until[mode] > memory.counts[STEP]
-        forbidden = tabu and max(shortest, closed) >= memory.counts[BEST] * style.extra2
-        _consider(memory, task, mode, best, estimate + dearer, forbidden, rng)
+        _consider(memory, task, mode, best, shortest + dearer, False, rng)
 
 
 @inlined
@@ -232,27 +227,31 @@ def _weigh_moves(chains: Chains, graph: Graph, memory: Memory, style: Style, rng
     length, path = _critical_path(chains, graph, memory, rng), memory.path
     memory.estimate[0], memory.choice[ALLOWED, TIES], memory.choice[FORBIDDEN, TIES] = np.inf, 0, 0
     memory.counts[WORK] += 4 * length
+    memory.counts[LENGTH] = length
     last = 0
     for index in range(length):
         task = path[index]
         if index + 1 == length or graph.before[task] != path[index + 1]:
             opening = index + 1 == length and not chains.gaps
             low, high = graph.place[task], graph.place[path[last]]
-            _weigh_block(chains, graph, memory, low, high, opening, last == 0, rng)
+            if high > low:
+                _weigh_block(chains, graph, memory, low, high, opening, last == 0, rng)
             last = index + 1
     if len(chains.modes.task) > len(graph.order):
         for task in path[:length]:
-            _weigh_modes(chains, graph, memory, style, task, rng)
+            if memory.mode_until[task] <= memory.counts[STEP]:
+                _weigh_modes(chains, graph, memory, style, task, rng)
 
 
 @inlined
 def _forbid_return(
     graph: Graph, memory: Memory, style: Style, task: int, mode: int, place: int, rng: Rng
 ) -> None:
-    now, left = memory.counts[STEP] + 1, graph.place[task]
+    now, left = memory.counts[STEP], graph.place[task]
     if mode != graph.mode[task]:
-        tenure = style.mode_tenure
-        memory.mode_until[graph.mode[task]] = now + int(tenure) + below(rng, tenure + 1)
+        # Every machine, or a short task would go round them and change nothing.
+        tenure = style.mode_tenure + below(rng, style.extra * memory.counts[LENGTH] + style.extra2)
+        memory.mode_until[task] = now + int(tenure)
         return
     until = now + int(style.tenure) + below(rng, style.tenure + 1)
     step = 1 if place > left else -1
@@ -278,11 +277,11 @@ def tabu_search(
             return False
         _weigh_moves(chains, graph, memory, style, rng)
         choice = memory.choice[ALLOWED if memory.choice[ALLOWED, TIES] else FORBIDDEN]
-        if not choice[TIES]:
-            return True
+        counts[STEP] += 1
+        if not choice[TIES]:  # but a change of machine may be allowed again
+            continue
         task, mode, place = choice[TASK], choice[MODE], choice[PLACE]
         _forbid_return(graph, memory, style, task, mode, place, rng)
         low, high = move(chains, graph, task, mode, place)
         counts[MAKESPAN] = retime(chains, graph, low, high)
-        counts[STEP] += 1
         counts[WORK] += 30 + len(graph.order) * 2 // 3 + 2 * (high - low)
