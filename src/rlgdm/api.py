@@ -137,6 +137,7 @@ def solve(
     load_kernels(problem, elementary)
     clock = new_clock()
     starter = family.prepare(problem, first, elementary)
+    clock.hold_back(family.finishing * clock.elapsed())
     outcome = search(starter, CONTROLLERS[controller], model, clock, threads, seed, callback)
 
     # The checker has the last word, so a feasible start never comes back worse.

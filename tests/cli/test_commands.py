@@ -160,8 +160,9 @@ def test_the_json_in_the_docs_is_a_problem_and_its_plan(run):
     assert len(blocks) == 4
 
 
-def test_the_roster_in_the_docs_keeps_its_wards_rules(run):
-    blocks = re.findall(r"```json\n(.*?)```", (ROOT / "docs/rosters.md").read_text(), re.DOTALL)
-    for name, block in zip(("ward.json", "plan.json"), blocks, strict=True):
+@pytest.mark.parametrize("page", ["docs/rosters.md", "docs/shops.md"])
+def test_the_plan_in_the_docs_keeps_its_problems_rules(run, page):
+    blocks = re.findall(r"```json\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    for name, block in zip(("problem.json", "plan.json"), blocks, strict=True):
         Path(name).write_text(block)
-    assert rlgdm.check(rlgdm.read("ward.json"), "plan.json").violations == []
+    assert rlgdm.check(rlgdm.read("problem.json"), "plan.json").violations == []

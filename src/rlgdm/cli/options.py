@@ -13,7 +13,8 @@ Format = Annotated[
     str | None,
     Option(
         "--format",
-        help=f"Only where two readings fit: {', '.join(FORMATS)}. taillard:3 is a file's third shop.",
+        help=f"Only where two readings fit: {', '.join(FORMATS)}. "
+        "taillard:3 is a file's third shop.",
     ),
 ]
 Seconds = Annotated[float | None, Option("--time", help="Seconds to search.", show_default="10")]

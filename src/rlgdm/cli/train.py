@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from rlgdm.api import example
 from rlgdm.errors import InputError
 from rlgdm.files.disk import naming, read_text
 from rlgdm.files.documents import parse_json
@@ -47,8 +48,8 @@ def train(
     if inherited and "sizes" in checked.model_fields_set and checked.sizes != inherited.sizes:
         raise InputError(f"{base}: a base sets the sizes, and its own differ from those given")
     for kind in FAMILIES:
-        load_kernels_aloud(kind, False)
-        load_kernels_aloud(kind, True)
+        load_kernels_aloud(example(kind, 5), False)
+        load_kernels_aloud(example(kind, 5), True)
     with progress_bar() as show:
 
         def report(stage: str, done: int, total: int) -> None:

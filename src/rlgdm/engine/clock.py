@@ -26,6 +26,11 @@ class Clock:
     def elapsed(self) -> float:
         return time.perf_counter() - self.started
 
+    def hold_back(self, seconds: float) -> None:
+        """End the search that much sooner, for what must follow it."""
+        if self.seconds is not None:
+            self.seconds = max(self.seconds - seconds, self.seconds / 2)
+
     def progress(self, step: float) -> float:
         """From 1 at the start to 0 at the limit."""
         if self.seconds is not None:

@@ -4,7 +4,7 @@ import datetime
 import re
 from contextlib import suppress
 from numbers import Real
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 
@@ -73,8 +73,9 @@ def _moment(value: object) -> float | datetime.date:
                 value = datetime.datetime.fromisoformat(text)
             else:
                 value = float(text)
-    if isinstance(value, Real) and not isinstance(value, bool) and -LARGEST <= value <= LARGEST:
-        return float(value) if value % 1 else int(float(value))
+    number: Any = value
+    if isinstance(value, Real) and not isinstance(value, bool) and abs(number) <= LARGEST:
+        return float(number) if number % 1 else int(number)
     if not isinstance(value, datetime.date) or not 1900 <= value.year <= 9000:
         raise ValueError("Input should be a number, or written as 2027-03-31 or 2027-03-31 14:30")
     if isinstance(value, datetime.datetime) and value.tzinfo:

@@ -154,7 +154,7 @@ def test_no_kernel_compiles_on_the_clock():
 
     for kind in ("network", "facility-location"):
         for elementary in (False, True):
-            load_kernels(kind, elementary)
+            load_kernels(rlgdm.example(kind, 5), elementary)
     kernels = [anneal.anneal, edits.edit, merge.merge, recreate.serve, routes.load_plan]
     kernels += [sites.anneal_sites, sites.cost_trial, transport.transport]
     assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)

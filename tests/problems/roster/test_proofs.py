@@ -102,7 +102,7 @@ def test_no_kernel_is_compiled_once_the_clock_runs():
         rlgdm.example("roster", 8),
     ]
     for preset in (None, "paper"):
-        rlgdm.api.load_kernels("roster", bool(preset))
+        rlgdm.api.load_kernels(wards[0], bool(preset))
         with event.install_recorder("numba:compile") as recorder:
             for ward in wards:
                 start = rlgdm.solve(ward, steps=10, controller="random", preset=preset)

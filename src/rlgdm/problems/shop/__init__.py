@@ -30,5 +30,6 @@ FAMILY = Family(
     check,
     obstacles,
     _prepare,
+    finishing=1.0,
     example_like=lambda shop: plain_example if shop.is_plain else example,
 )

@@ -133,7 +133,7 @@ class Audit:
                     last, free, family = number, slot.end, rules.tasks[number].family
 
     def _pools(self) -> Iterator[str]:
-        rules, events = self._rules, defaultdict(list)
+        rules, events = self._rules, defaultdict[int, list[tuple[float, int, int]]](list)
         for number, slot in self._slots.items():
             start = max(slot.start, rules.now) + SLACK
             for pool, units in rules.tasks[number].needs.items() if slot.end > start else ():

@@ -260,16 +260,14 @@ class Shop(Problem):
             )
         )
 
-    def replanned(
-        self, plan: ShopPlan, now: float | datetime.date | str, **changes: object
-    ) -> Self:
+    def replanned(self, plan: ShopPlan, now: float | datetime.date | str, **changes: Any) -> Self:
         """The same shop from `now` on, with what `plan` starts before then pinned.
 
         `changes` replace fields, such as `jobs`. A pin that has a start overrides the plan.
         """
         from .times import Times  # which reads these records
 
-        fields = dict(self) | changes | {"now": now}
+        fields: dict[str, Any] = dict(self) | changes | {"now": now}
         shop = self.from_dict(fields | {"pins": []})
         times, pins = Times(shop), [Pin.from_dict(pin) for pin in fields["pins"] or []]
         timed = {(pin.job, pin.step) for pin in pins if pin.start is not None}

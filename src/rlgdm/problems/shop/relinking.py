@@ -1,12 +1,10 @@
 """The search in a plain shop: tabu search from crosses of elite schedules."""
 
-import json
-import os
 from collections.abc import Sequence
 
 import numpy as np
 
-from rlgdm.arrays import Flags, Floats, Indices, Ints
+from rlgdm.arrays import Indices
 from rlgdm.engine.state import Seat, better
 from rlgdm.model.graph import Kind
 from rlgdm.problems.compiled import seeded
@@ -14,25 +12,16 @@ from rlgdm.problems.compiled import seeded
 from .elites import Elite, Elites, elite
 from .kernels.graph import load, new_graph
 from .kernels.layout import NEVER, Chains
-from .kernels.tabu import BEST, MAKESPAN, STEP, WORK, Style, new_memory, tabu_search
+from .kernels.tabu import BEST, MAKESPAN, STEP, WORK, new_memory, tabu_search
 from .timetable import Schedule, Timetable
 
-P = dict(
-    tenure=7,
-    mt=3,
-    regret=0.3,
-    pat=10,
-    size=0.6,
-    close=0.3,
-    extra=0.25,
-    extra2=0.0,
-    most=24,
-    fn=0.5,
-    cut=0.6,
-    mid=0.1,
-)
-P.update(json.loads(os.environ.get("P", "{}")))
-
+# From trials on public and generated shops.
+PATIENCE = 10  # steps for each task without a better schedule, which end a tabu search
+ELITES, MOST_ELITES = 0.5, 24  # the first times the root of the searches that the run has time for
+CLOSENESS = 0.3  # of the elites' first spread, at the start
+DISPATCHES = 4  # of which a fresh start is the best
+SLACKS, SPREADS = (0.05, 0.6), (0.7, 15)  # of those rules, and of their jobs, in mean durations
+MIDWAY, CUT, SHIFT = 0.1, 0.6, 0.3  # the odds of each way to cross, and of moving a job afterwards
 REMEMBERED = 40  # of a thread's finds, for the others to catch up on
 Finds = tuple[tuple[int, Elite], ...]  # numbered
 
@@ -45,19 +34,12 @@ class Relinking:
         self._graph, self._memory = new_graph(chains), new_memory(chains)
         self._machine = chains.modes.machine.astype(np.int64)
         self._elites, self._size, self._closeness = Elites(), 2, 0.0
+        self._jobs = len(instance.rules.orders)
         self._heard: dict[int, int] = {}
         self.best = better(instance.first, start)
         self.news: Finds = ()
-        target = (instance.least_makespan + 1) * chains.scale - 1
-        self._style = Style(
-            float(P["tenure"]),
-            float(P["mt"]),
-            float(P["regret"]),
-            int(P["pat"] * instance.count),
-            target,
-            float(P["extra"]),
-            float(P["extra2"]),
-        )
+        self._patience = PATIENCE * instance.count
+        self._target = (instance.least_makespan + 1) * chains.scale - 1
         self._begin(self.best.order, self.best.mode)
 
     @property
@@ -77,44 +59,47 @@ class Relinking:
         counts[MAKESPAN], counts[BEST] = load(self._chains, graph), 2 * NEVER
         counts[STEP] += len(order) + 100  # so that nothing is tabu
 
-    def _begin_at(self, one: Schedule, other: Schedule, keys: Ints | Floats, own: Flags) -> None:
-        """In the order of the keys, with one's modes where `own` and the other's elsewhere."""
-        order = one.order[np.argsort(keys[one.order], kind="stable")]
-        self._begin(order, np.where(own, one.mode, other.mode))
+    def _dispatched(self) -> Schedule:
+        """Flow-like shops want their jobs in a firm order, and others by the work that is left."""
+        generator, usual = self._generator, self._timetable.usual_leaning()
+        slack, spread = (np.exp(generator.uniform(*np.log(span))) for span in (SLACKS, SPREADS))
+        jobs = generator.normal(0, slack * spread, self._jobs)
+        return self._timetable.dispatch(usual._replace(slack=slack, jobs=jobs))
 
-    def _by_job(self, values: Floats) -> Floats:
-        return values[self._instance.job]
+    def _crossed(self, one: Schedule, other: Schedule, midway: float) -> tuple[Indices, Indices]:
+        """An order and modes, by mixing start times."""
+        generator = self._generator
+        if generator.random() < midway:  # which keeps every order on which the two agree
+            keys, own = one.start + other.start, generator.random(len(one.mode)) < 0.5
+        elif generator.random() < CUT:  # one's beginning and the other's end
+            own = one.start < generator.uniform(0.25, 0.75) * one.end.max()
+            keys = np.where(own, one.start - NEVER, other.start)
+        else:  # half the jobs from each
+            own = (generator.random(self._jobs) < 0.5)[self._instance.job]
+            keys = np.where(own, one.start, other.start)
+        order = one.order[np.argsort(keys[one.order], kind="stable")]
+        return order, np.where(own, one.mode, other.mode)
+
+    def _with_a_job_moved(self, order: Indices) -> Indices:
+        """All its tasks at once, which tabu search would take many steps to do."""
+        moved = self._instance.job[order] == self._generator.integers(self._jobs)
+        shift = self._generator.normal(0, len(order) / 5)
+        return order[np.argsort(np.arange(len(order)) + moved * shift, kind="stable")]
 
     def _breed(self, kind: Kind) -> None:
-        generator, jobs = self._generator, len(self._instance.rules.orders)
-        parents = [
-            self._elites.members[i].schedule
-            for i in generator.permutation(len(self._elites.members))[:2]
-        ]
+        generator, members = self._generator, self._elites.members
+        if not self.settled and kind != Kind.PERTURB:
+            fresh = min((self._dispatched() for _ in range(DISPATCHES)), key=lambda s: s.score)
+            self._begin(fresh.order, fresh.mode)
+            return
+        parents = [members[index].schedule for index in generator.permutation(len(members))[:2]]
         if kind == Kind.SWITCH:
             parents[generator.integers(len(parents))] = self.best
-        one, other, draw = parents[0], parents[-1], generator.random()
-        if kind == Kind.PERTURB:
-            shifts = self._by_job(generator.normal(0, self._instance.mean_time, jobs))
-            self._begin_at(one, one, one.start + shifts, shifts > 0)
-        elif not self.settled:
-            leaning = self._timetable.usual_leaning()._replace(
-                jobs=generator.normal(0, P["fn"], jobs)
-            )
-            fresh = self._timetable.dispatch(leaning)
-            self._begin(fresh.order, fresh.mode)
-        elif draw < (
-            0.5 if kind == Kind.INTENSIFY else P["mid"]
-        ):  # midway, which keeps every order on which they agree
-            self._begin_at(
-                one, other, one.start + other.start, generator.random(len(one.mode)) < 0.5
-            )
-        elif generator.random() < P["cut"]:  # one's beginning and the other's end
-            early = one.start < generator.uniform(0.25, 0.75) * one.end.max()
-            self._begin_at(one, other, np.where(early, one.start - NEVER, other.start), early)
-        else:  # half the jobs from each
-            own = self._by_job(generator.random(jobs)) < 0.5
-            self._begin_at(one, other, np.where(own, one.start, other.start), own)
+        midway = 0.5 if kind == Kind.INTENSIFY else MIDWAY
+        order, mode = self._crossed(parents[0], parents[-1], midway)
+        if kind == Kind.PERTURB or generator.random() < SHIFT:
+            order = self._with_a_job_moved(order)
+        self._begin(order, mode)
 
     def _found(self) -> Schedule:
         found = self._timetable.shifted(self._memory.best_order, self._memory.best_mode)
@@ -122,26 +107,24 @@ class Relinking:
         return found
 
     def _plan_ahead(self, progress: float, run_work: float) -> None:
-        search_work = 2 * self._style.patience * (self._instance.count + 300)
+        search_work = 2 * self._patience * (self._instance.count + 300)
         searches = run_work * self._threads / search_work
-        self._size = min(max(round(P["size"] * searches**0.5), 2), P["most"])
-        self._closeness = P["close"] * progress
+        self._size = min(max(round(ELITES * searches**0.5), 2), MOST_ELITES)
+        self._closeness = CLOSENESS * progress
 
     def advance(self, kind: Kind, work: int, progress: float, run_work: float) -> None:
         timetable, counts, end = self._timetable, self._memory.counts, self._timetable.work + work
         self._plan_ahead(progress, run_work)
         while timetable.work < end:
-            counts[WORK], left = 0, end - timetable.work
-            ended = tabu_search(
-                self._chains, self._graph, self._memory, self._style, left, self._rng
-            )
+            counts[WORK], limits = 0, (self._patience, self._target, end - timetable.work)
+            ended = tabu_search(self._chains, self._graph, self._memory, *limits, self._rng)
             timetable.work += int(counts[WORK])
             if ended:
                 new = elite(self._found(), self._machine)
                 number = self.news[-1][0] + 1 if self.news else 1
                 self.news = (*self.news[-REMEMBERED:], (number, new))
                 self._elites.admit(new, self._size, self._closeness)
-                if counts[BEST] <= self._style.target:
+                if counts[BEST] <= self._target:
                     return
                 self._breed(kind)
             elif counts[BEST] // self._chains.scale < self.best.end.max():

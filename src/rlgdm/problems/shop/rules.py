@@ -9,7 +9,17 @@ from typing import NamedTuple
 from rlgdm.errors import InputError
 
 from .calendars import Calendars
-from .data import MOST_OPERATIONS, Job, Operation, Pin, Placement, Predecessor, Shop
+from .data import (
+    MOST_OPERATIONS,
+    Job,
+    Operation,
+    Pin,
+    Placement,
+    Predecessor,
+    Product,
+    Resource,
+    Shop,
+)
 from .times import Times
 
 MOST_CHOICES = 2_000_000  # of a machine, over all operations
@@ -51,6 +61,10 @@ def _between(pairs: Pairs, first: str, second: str) -> float | None:
     return max(halves, default=pairs.get((None, None)))
 
 
+def _numbered(records: Iterable[Resource | Product | Job]) -> dict[str, int]:
+    return {record.id: number for number, record in enumerate(records)}
+
+
 def _look_up(numbers: Mapping[str, int], kind: str, name: str, place: str) -> int:
     if name not in numbers:
         raise InputError(f"{place}: there is no {kind} {name}")
@@ -66,10 +80,8 @@ class Rules:
     def __init__(self, shop: Shop) -> None:
         self.shop, self.times = shop, Times(shop)
         self.now, self.calendars = self.times.now, Calendars(shop, self.times)
-        self._machines, self._pools, self._products, self._jobs = (
-            {record.id: number for number, record in enumerate(records)}
-            for records in (shop.machines, shop.pools, shop.products, shop.jobs)
-        )
+        self._machines, self._pools = _numbered(shop.machines), _numbered(shop.pools)
+        self._products, self._jobs = _numbered(shop.products), _numbered(shop.jobs)
         routings = [self._routing(job) for job in shop.jobs]
         self.orders = list(self._orders(routings))
         self.tasks: list[Task] = []
@@ -210,7 +222,7 @@ class Rules:
             place, key = f"setups #{row}", (setup.previous, setup.next)
             named |= dict.fromkeys(key, place)
             machines = [_look_up(self._machines, "machine", m, place) for m in setup.machines or []]
-            for machine in machines or [None]:
+            for machine in [*machines] if machines else (None,):
                 _enter(self.setups[machine], key, setup.time, place)
         for name, place in named.items():
             # A family that no job has is in order, but not a near miss of one.

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sized
 from itertools import accumulate, chain, pairwise
 
 import numpy as np
@@ -21,7 +21,7 @@ def indices(values: Iterable[int]) -> Indices:
     return np.fromiter(values, np.uint32)
 
 
-def _firsts(lists: Iterable[Sequence[object] | dict[int, int]]) -> Indices:
+def _firsts(lists: Iterable[Sized]) -> Indices:
     return indices(accumulate(map(len, lists), initial=0))
 
 

@@ -50,7 +50,13 @@ class Timetable:
         cost = self.tables.makespan_weight * makespan + float(line.late.sum())
         violation = float(line.excess.sum(dtype=float)) / (instance.count * instance.mean_time)
         self.work += CALL_WORK + SHIFT_WORK * instance.count
-        return Schedule(Score(violation, cost), *(each.copy() for each in line[:4]))
+        order, mode, start, end = (
+            line.order.copy(),
+            line.mode.copy(),
+            line.start.copy(),
+            line.end.copy(),
+        )
+        return Schedule(Score(violation, cost), order, mode, start, end)
 
     def shifted(self, order: Indices, mode: Indices) -> Schedule:
         """Every task as early as it can be, in this order."""
@@ -64,7 +70,7 @@ class Timetable:
 
     def usual_leaning(self) -> Leaning:
         if self.tables.weight.any():
-            return Leaning(priority=0.5, slack=0.05, setup=1.0, regret=2.0, work=0.5)
+            return Leaning(priority=0.35, slack=0.015, setup=0.4, regret=3.0, work=0.6)
         return Leaning(priority=0.5, slack=0.4, setup=1.0, regret=2.0, work=0.0)
 
     def dispatch(self, leaning: Leaning) -> Schedule:
@@ -91,7 +97,7 @@ class Timetable:
         instance, modes = self.instance, self.tables.modes
         given = sorted(slots, key=lambda task: slots[task][1:])
         known = instance.ticks.of([slots[task].start for task in given])
-        starts = np.searchsorted(known, instance.first.start, side="right") - 0.5
+        starts = np.searchsorted(known, instance.first.start, side="right").astype(float) - 0.5
         starts[len(instance.rules.tasks) :] = -1
         starts[given], mode = np.arange(len(given)), instance.first.mode.copy()
         for task, slot in slots.items():

@@ -12,7 +12,7 @@ from rlgdm.arrays import Floats, Indices, Ints
 from rlgdm.problems.compiled import Rng, below, inlined, kernel, tolerated_rise
 
 from .edits import HIGH, LOW, Draft, commit, edit, new_draft, undo
-from .layout import Tables
+from .layout import Tables, signed
 from .placing import Timeline, copy, place
 
 PLACE_WORK = 10
@@ -140,7 +140,7 @@ def anneal(
             copy(line.mode, trail.best_mode)
         if spent >= work:
             return spent
-        valid = edit(tables, line, draft, np.int64(tasks[below(rng, len(tasks))]), rng)
+        valid = edit(tables, line, draft, signed(tasks[below(rng, len(tasks))]), rng)
         spent += 50 + 3 * (draft.span[HIGH] - draft.span[LOW])
         if valid:
             tolerated = tolerated_rise(rng, heat.temperature)

@@ -7,7 +7,7 @@ import numpy as np
 from rlgdm.arrays import Ints
 from rlgdm.problems.compiled import inlined
 
-from .layout import MILESTONE, NEVER, Tables, setup_time
+from .layout import MILESTONE, NEVER, Tables, setup_time, signed
 from .placing import Timeline, fit, set_up
 
 EVENTS_A_FENCE = 4
@@ -32,9 +32,12 @@ class Bookings(NamedTuple):
 def new_bookings(tables: Tables) -> Bookings:
     needs, pools = len(tables.pools.need_pool), len(tables.pools.first_unit) - 1
     fences = 2 * needs // (EVENTS_A_FENCE * max(pools, 1)) + 2
-    events = np.zeros((4, 2 * needs + pools * fences), np.int64)
-    lines = (np.zeros(size, np.int64) for size in (tables.modes.room[-1], len(tables.setups.table)))
-    return Bookings(*lines, *events, fences, np.ones(1, np.int64))
+    time, held, before, after = np.zeros((4, 2 * needs + pools * fences), np.int64)
+    line, close = (
+        np.zeros(tables.modes.room[-1], np.int64),
+        np.zeros(len(tables.setups.table), np.int64),
+    )
+    return Bookings(line, close, time, held, before, after, fences, np.ones(1, np.int64))
 
 
 @inlined
@@ -76,7 +79,7 @@ def book(tables: Tables, line: Timeline, books: Bookings, task: int) -> None:
     books.line[place] = task
     books.close[machine] += 1
     if end > start:
-        for need in range(np.int64(pools.first_need[task]), np.int64(pools.first_need[task + 1])):
+        for need in range(signed(pools.first_need[task]), signed(pools.first_need[task + 1])):
             event = 2 * need
             _insert_event(
                 books, event, start, _event_at(tables, books, pools.need_pool[need], start)
@@ -98,7 +101,7 @@ def cancel(tables: Tables, line: Timeline, books: Bookings, task: int) -> None:
         place -= 1
         carried, books.line[place] = books.line[place], carried
     if line.end[task] > line.start[task]:
-        for need in range(np.int64(pools.first_need[task]), np.int64(pools.first_need[task + 1])):
+        for need in range(signed(pools.first_need[task]), signed(pools.first_need[task + 1])):
             event = books.after[2 * need]
             while event != 2 * need + 1:
                 books.held[event] -= pools.need_units[need]
@@ -159,7 +162,7 @@ def first_gap(
         free, family = tables.empty_floor[machine], tables.empty_floor[machines + machine]
         if place > first:
             previous = books.line[place - 1]
-            free, family = max(free, line.end[previous]), np.int64(tables.setups.family[previous])
+            free, family = max(free, line.end[previous]), signed(tables.setups.family[previous])
         taken = line.start[books.line[place]] if place < close else NEVER
         work += 1
         if max(free, ready) + time > limit:
@@ -183,7 +186,7 @@ def first_gap(
             if clear > start:
                 ready = clear
                 continue
-            own = np.int64(tables.setups.family[task])
+            own = signed(tables.setups.family[task])
             if place < close and set_up(tables, line, machine, end, own, books.line[place]) > taken:
                 break
             return start, end, added_setup(tables, books, machine, place, family, own), work
@@ -199,7 +202,7 @@ def added_setup(
         return 0
     added = setup_time(setups, machine, previous, family)
     if place < books.close[machine]:
-        later = np.int64(setups.family[books.line[place]])
+        later = signed(setups.family[books.line[place]])
         added += setup_time(setups, machine, family, later)
         added -= setup_time(setups, machine, previous, later)
     return added

@@ -7,7 +7,7 @@ import numpy as np
 from rlgdm.arrays import Floats, Indices, Ints
 from rlgdm.problems.compiled import inlined, kernel
 
-from .layout import FREE, Tables, setup_time
+from .layout import FREE, Tables, setup_time, signed
 from .placing import Timeline, copy, find_slot, place_next, ready_time
 
 
@@ -65,7 +65,7 @@ def _best_mode(tables: Tables, line: Timeline, queues: Queues, taste: Taste, mac
             start, _, excess, _ = find_slot(tables, line, task, mode, queues.ready[mode])
             score = _score(taste, task, start) + extra + excess
             if score < least:
-                chosen, least = np.int64(mode), score
+                chosen, least = signed(mode), score
     queues.score[machine] = least
     return chosen
 

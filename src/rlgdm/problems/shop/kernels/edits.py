@@ -7,7 +7,7 @@ import numpy as np
 from rlgdm.arrays import Indices, Ints
 from rlgdm.problems.compiled import Rng, below, inlined, uniform
 
-from .layout import FREE, Arcs, Tables
+from .layout import FREE, Arcs, Tables, signed
 from .placing import Timeline
 
 LOW, HIGH = range(2)
@@ -62,7 +62,7 @@ def _carry(arcs: Arcs, line: Timeline, draft: Draft, task: int, last: int) -> No
 def _mode_on(tables: Tables, task: int, machine: int) -> int:
     for mode in range(tables.modes.first[task], tables.modes.first[task + 1]):
         if tables.modes.machine[mode] == machine:
-            return int(np.int64(mode))
+            return signed(mode)
     return -1
 
 
@@ -112,7 +112,7 @@ def _trade(tables: Tables, line: Timeline, draft: Draft, one: int, other: int) -
 def _only(arcs: Arcs, task: int) -> int:
     """The task's one neighbour, or -1."""
     first = arcs.first[task]
-    return int(np.int64(arcs.task[first])) if arcs.first[task + 1] == first + 1 else -1
+    return signed(arcs.task[first]) if arcs.first[task + 1] == first + 1 else -1
 
 
 @inlined
@@ -146,8 +146,8 @@ def edit(tables: Tables, line: Timeline, draft: Draft, task: int, rng: Rng) -> b
     if tables.role[task] != FREE:
         return False
     step, skip = 2 * below(rng, 2) - 1, below(rng, 1 / (uniform(rng) + 0.1))
-    own, family = np.int64(modes.machine[line.mode[task]]), np.int64(tables.setups.family[task])
-    machine, others = own, np.int64(modes.first[task + 1] - modes.first[task]) - 1
+    own, family = signed(modes.machine[line.mode[task]]), signed(tables.setups.family[task])
+    machine, others = own, signed(modes.first[task + 1] - modes.first[task]) - 1
     if uniform(rng) < TRADE:
         alike = below(rng, 2) == 0
         other = (
@@ -155,15 +155,15 @@ def edit(tables: Tables, line: Timeline, draft: Draft, task: int, rng: Rng) -> b
             if alike
             else _partner(tables, line, rank, step, skip, own, -1)
         )
-        other = np.int64(line.order[other])
+        other = signed(line.order[other])
         _trade_jobs(tables, line, draft, task, other, below(rng, 2) == 0)
         return other != task and _is_in_order(tables, line, draft)
     if others and uniform(rng) < REASSIGN:
-        mode = np.int64(modes.first[task]) + below(rng, others)
+        mode = signed(modes.first[task]) + below(rng, others)
         mode += mode >= line.mode[task]
-        machine = np.int64(modes.machine[mode])
+        machine = signed(modes.machine[mode])
         if uniform(rng) < EXCHANGE:
-            other = np.int64(line.order[_partner(tables, line, rank, step, skip, machine, -1)])
+            other = signed(line.order[_partner(tables, line, rank, step, skip, machine, -1)])
             _trade(tables, line, draft, task, other)
             return other != task and _is_in_order(tables, line, draft)
         line.mode[task] = mode
@@ -180,7 +180,7 @@ def edit(tables: Tables, line: Timeline, draft: Draft, task: int, rng: Rng) -> b
         if batch and abs(target - rank) > 1:
             target -= step * below(rng, 2)
     _carry(tables.predecessors if target > rank else tables.successors, line, draft, task, target)
-    return target != rank or machine != own
+    return bool(target != rank or machine != own)
 
 
 @inlined

@@ -7,7 +7,7 @@ import numpy as np
 from rlgdm.arrays import Indices, Ints
 from rlgdm.problems.compiled import inlined, kernel
 
-from .layout import Chains, setup_time
+from .layout import Chains, setup_time, signed
 
 
 class Graph(NamedTuple):
@@ -43,9 +43,20 @@ def new_graph(chains: Chains) -> Graph:
         return np.zeros(size, np.int64)
 
     graph = Graph(
-        *(indices(count), indices(count), ints(), indices(chains.modes.room[-1]), ints(machines)),
-        *(ints(), indices(nodes), indices(nodes), ints(), ints(), ints(), ints()),
-        *(indices(nodes), indices(count)),
+        order=indices(count),
+        mode=indices(count),
+        rank=ints(),
+        line=indices(chains.modes.room[-1]),
+        close=ints(machines),
+        place=ints(),
+        before=indices(nodes),
+        after=indices(nodes),
+        time=ints(),
+        setup=ints(),
+        finish=ints(),
+        tail=ints(),
+        marked=indices(nodes),
+        spare=indices(count),
     )
     graph.finish[count:-1] = chains.now
     return graph
@@ -137,8 +148,8 @@ def _carry(graph: Graph, in_job: Indices, on_machine: Indices, task: int, last: 
         # Written to both lists and counted in one, as a branch here would be a guess.
         graph.marked[other] = hangs
         graph.spare[carried], graph.order[kept], graph.rank[other] = other, other, kept
-        carried += np.int64(hangs)
-        kept += step * (1 - np.int64(hangs))
+        carried += signed(hangs)
+        kept += step * (1 - signed(hangs))
     for other in graph.spare[:carried]:
         graph.order[kept], graph.rank[other], graph.marked[other] = other, kept, 0
         kept += step

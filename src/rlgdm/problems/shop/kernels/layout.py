@@ -1,6 +1,6 @@
 """The arrays that describe a shop. Times are whole ticks, and a *mode* is a task on a machine."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,12 @@ from rlgdm.problems.compiled import inlined
 NEVER = 2**61
 NO_FAMILY, ALWAYS_OPEN = 0, 0
 FREE, STARTED, PINNED, MILESTONE = range(4)  # only a free task is placed by the search
+
+
+@inlined
+def signed(index: Any) -> int:
+    """Numba gives a float where a sum of unsigned indices meets a signed one."""
+    return np.int64(index)  # type: ignore[return-value]
 
 
 class Modes(NamedTuple):
@@ -34,7 +40,7 @@ def setup_time(setups: Setups, machine: int, previous: int, family: int) -> int:
     unnamed = setups.times.shape[1] - 1
     if previous == family and family >= unnamed:
         return 0
-    row, column = min(np.int64(previous), unnamed), min(np.int64(family), unnamed)
+    row, column = min(signed(previous), unnamed), min(signed(family), unnamed)
     return int(setups.times[setups.table[machine], row, column])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from rlgdm.arrays import Floats, Indices, Ints
 from rlgdm.problems.compiled import inlined, kernel
 
-from .layout import ALWAYS_OPEN, FREE, MILESTONE, PINNED, Pools, Tables, Windows, setup_time
+from .layout import ALWAYS_OPEN, FREE, MILESTONE, PINNED, Pools, Tables, Windows, setup_time, signed
 
 
 class Timeline(NamedTuple):
@@ -50,7 +50,7 @@ def fit(
     """The earliest start and end of work that is `ready`."""
     if calendar == ALWAYS_OPEN or time == 0:
         return ready, ready + time
-    window = np.int64(cursor[calendar])
+    window = signed(cursor[calendar])
     while windows.closes[window] <= ready:
         window += 1
     while windows.closes[window - 1] > ready:
@@ -133,11 +133,11 @@ def find_slot(
         pinned = tables.pins[pin]
         if pinned < 0:
             break
-        own = np.int64(tables.setups.family[task])
+        own = signed(tables.setups.family[task])
         if set_up(tables, line, machine, end, own, pinned) <= tables.release[pinned]:
             break
         free = tables.release[pinned] + tables.modes.time[tables.modes.first[pinned]]
-        family, pin = np.int64(tables.setups.family[pinned]), pin + 1
+        family, pin = signed(tables.setups.family[pinned]), pin + 1
     excess = max(end - windows.limit[calendar], 0) if time else 0
     if prepared > free:
         excess = max(excess, prepared - windows.limit[windows.of_machine[machine]])

@@ -12,7 +12,7 @@ from rlgdm.problems.compiled import Rng, below, inlined, kernel, tolerated_rise,
 
 from .anneal import Heat
 from .bookings import Bookings, book, book_all, cancel, first_gap
-from .layout import FREE, MILESTONE, NEVER, Tables
+from .layout import FREE, MILESTONE, NEVER, Tables, signed
 from .placing import Timeline, ready_time
 
 RIVALS = 4  # the most jobs that are taken out beside the first
@@ -68,7 +68,7 @@ def _competes(tables: Tables, line: Timeline, task: int, other: int) -> bool:
 def _back_up(tables: Tables, task: int, rng: Rng) -> int:
     arcs = tables.predecessors
     while arcs.first[task + 1] == arcs.first[task] + 1 and uniform(rng) < BACK_UP:
-        task = np.int64(arcs.task[arcs.first[task]])
+        task = signed(arcs.task[arcs.first[task]])
     return task
 
 
@@ -85,7 +85,7 @@ def _choose(tables: Tables, line: Timeline, ruin: Ruin, task: int, rng: Rng) -> 
     wanted, reach = 1 + below(rng, RIVALS), REACH * len(tables.setups.table) + 2
     for _ in range(30):
         rank = low + int((2 * uniform(rng) - 1.2) * reach)
-        other = np.int64(line.order[min(max(rank, 0), len(line.order) - 1)])
+        other = signed(line.order[min(max(rank, 0), len(line.order) - 1)])
         if ruin.blocked[other] == IN_PLACE and _competes(tables, line, task, other):
             count = _take_out(tables, ruin, _back_up(tables, other, rng), count)
             wanted -= 1
@@ -149,7 +149,7 @@ def rebuild(
         ruin.starts[rank] = line.start[line.order[rank]]
     spent, arcs, makespan = 20 * len(line.order), tables.successors, _makespan(tables, line, books)
     while spent < work:
-        count = _choose(tables, line, ruin, np.int64(tasks[below(rng, len(tasks))]), rng)
+        count = _choose(tables, line, ruin, signed(tasks[below(rng, len(tasks))]), rng)
         budget, top = tolerated_rise(rng, heat.temperature), 0
         for index in range(count):
             task = ruin.removed[index]

@@ -12,10 +12,14 @@ from rlgdm.arrays import Floats, Indices, Ints
 from rlgdm.problems.compiled import Rng, below, inlined, kernel
 
 from .graph import Graph, job_head, job_tail, move, retime, setup_between
-from .layout import Chains
+from .layout import Chains, signed
 from .placing import copy
 from .runs import alone, joined, longest
 
+# From trials on public shops. A tenure is drawn from a range that starts at its least.
+TENURE = 7  # steps; up to twice as long
+MODE_TENURE, PATH_SHARE = 2, 0.15  # and up to that share of the critical path's tasks longer
+REGRET = 0.3  # how much a move to a dearer mode is held against it
 REACH = 100  # places that a task may move along its machine
 ARC_SLOTS = 2**14  # a few dozen arcs are tabu at a time, so they rarely share one
 STEP, BEST_STEP, MAKESPAN, BEST, WORK, LENGTH = range(6)
@@ -23,20 +27,10 @@ TASK, MODE, PLACE, TIES = range(4)
 ALLOWED, FORBIDDEN = range(2)
 
 
-class Style(NamedTuple):
-    tenure: float  # the least; up to twice as long
-    mode_tenure: float  # the least; up to a quarter of the critical path's tasks longer
-    regret: float  # how much a move to a dearer mode is held against it
-    patience: int  # steps without a better schedule
-    target: int  # a makespan that is good enough
-    extra: float = 0.0
-    extra2: float = 0.0
-
-
 class Memory(NamedTuple):
     counts: Ints
     arc_until: Ints  # the step until which one task may not be put ahead of another
-    mode_until: Ints
+    mode_until: Ints  # by task: the step until which it keeps its machine
     path: Indices
     choice: Ints  # the best allowed move so far, and a random forbidden one
     estimate: Floats  # of that allowed move
@@ -60,7 +54,7 @@ def new_memory(chains: Chains) -> Memory:
 
 @inlined
 def _arc(first: int, second: int) -> int:
-    return int((np.int64(first) * 6_007 + np.int64(second)) & (ARC_SLOTS - 1))
+    return int((signed(first) * 6_007 + signed(second)) & (ARC_SLOTS - 1))
 
 
 @inlined
@@ -193,21 +187,19 @@ def _first_place(graph: Graph, low: int, high: int, head: int, tail: int) -> int
 
 
 @inlined
-def _weigh_modes(
-    chains: Chains, graph: Graph, memory: Memory, style: Style, task: int, rng: Rng
-) -> None:
+def _weigh_modes(chains: Chains, graph: Graph, memory: Memory, task: int, rng: Rng) -> None:
     modes, line, own = chains.modes, graph.line, graph.mode[task]
     head, tail = job_head(chains, graph, task), job_tail(chains, graph, task)
     earlier, later = graph.finish[chains.before[task]], graph.tail[chains.after[task]]
     for mode in range(modes.first[task], modes.first[task + 1]):
         machine, time = modes.machine[mode], modes.time[mode]
-        dearer = style.regret * (modes.regret[mode] - modes.regret[own])
+        dearer = REGRET * (modes.regret[mode] - modes.regret[own])
         memory.counts[WORK] += 2
         if mode == own or head + time + tail + dearer > memory.estimate[0]:
             continue
         close = graph.close[machine]
         place = _first_place(graph, modes.room[machine] + 1, close, earlier, later)
-        best, shortest = place, np.int64(2**62)
+        best, shortest = place, signed(2**62)
         while True:
             one, other = line[place - 1], line[place]
             start = max(head, graph.finish[one] + setup_between(chains, machine, one, task))
@@ -223,7 +215,7 @@ def _weigh_modes(
 
 
 @inlined
-def _weigh_moves(chains: Chains, graph: Graph, memory: Memory, style: Style, rng: Rng) -> None:
+def _weigh_moves(chains: Chains, graph: Graph, memory: Memory, rng: Rng) -> None:
     length, path = _critical_path(chains, graph, memory, rng), memory.path
     memory.estimate[0], memory.choice[ALLOWED, TIES], memory.choice[FORBIDDEN, TIES] = np.inf, 0, 0
     memory.counts[WORK] += 4 * length
@@ -240,20 +232,20 @@ def _weigh_moves(chains: Chains, graph: Graph, memory: Memory, style: Style, rng
     if len(chains.modes.task) > len(graph.order):
         for task in path[:length]:
             if memory.mode_until[task] <= memory.counts[STEP]:
-                _weigh_modes(chains, graph, memory, style, task, rng)
+                _weigh_modes(chains, graph, memory, task, rng)
 
 
 @inlined
 def _forbid_return(
-    graph: Graph, memory: Memory, style: Style, task: int, mode: int, place: int, rng: Rng
+    graph: Graph, memory: Memory, task: int, mode: int, place: int, rng: Rng
 ) -> None:
     now, left = memory.counts[STEP], graph.place[task]
     if mode != graph.mode[task]:
         # Every machine, or a short task would go round them and change nothing.
-        tenure = style.mode_tenure + below(rng, style.extra * memory.counts[LENGTH] + style.extra2)
-        memory.mode_until[task] = now + int(tenure)
+        extra = below(rng, PATH_SHARE * memory.counts[LENGTH] + 1)
+        memory.mode_until[task] = now + MODE_TENURE + extra
         return
-    until = now + int(style.tenure) + below(rng, style.tenure + 1)
+    until = now + TENURE + below(rng, TENURE + 1)
     step = 1 if place > left else -1
     for index in range(left + step, place + step, step):
         other = graph.line[index]
@@ -262,26 +254,29 @@ def _forbid_return(
 
 @kernel
 def tabu_search(
-    chains: Chains, graph: Graph, memory: Memory, style: Style, work: int, rng: Rng
+    chains: Chains, graph: Graph, memory: Memory, patience: int, target: int, work: int, rng: Rng
 ) -> bool:
-    """Go on until `counts[WORK]` reaches `work`. Returns whether the search has ended first."""
+    """Go on until `counts[WORK]` reaches `work`. Returns whether the search has ended first.
+
+    It ends at the `target` makespan, or after `patience` steps without a better one.
+    """
     counts = memory.counts
     while True:
         if counts[MAKESPAN] < counts[BEST]:
             counts[BEST], counts[BEST_STEP] = counts[MAKESPAN], counts[STEP]
             copy(graph.order, memory.best_order)
             copy(graph.mode, memory.best_mode)
-        if counts[BEST] <= style.target or counts[STEP] - counts[BEST_STEP] > style.patience:
+        if counts[BEST] <= target or counts[STEP] - counts[BEST_STEP] > patience:
             return True
         if counts[WORK] >= work:
             return False
-        _weigh_moves(chains, graph, memory, style, rng)
+        _weigh_moves(chains, graph, memory, rng)
         choice = memory.choice[ALLOWED if memory.choice[ALLOWED, TIES] else FORBIDDEN]
         counts[STEP] += 1
         if not choice[TIES]:  # but a change of machine may be allowed again
             continue
         task, mode, place = choice[TASK], choice[MODE], choice[PLACE]
-        _forbid_return(graph, memory, style, task, mode, place, rng)
+        _forbid_return(graph, memory, task, mode, place, rng)
         low, high = move(chains, graph, task, mode, place)
         counts[MAKESPAN] = retime(chains, graph, low, high)
         counts[WORK] += 30 + len(graph.order) * 2 // 3 + 2 * (high - low)
