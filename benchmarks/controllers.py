@@ -3,12 +3,16 @@
 from collections import Counter
 
 import numpy as np
-from public import SEEDS, cases, confirmed, gap, parser
+from public import SEEDS, SHOPS, cases, confirmed, gap, parser
 from scipy import stats
 
 import rlgdm
 
-SETS = {"network": ("Prins 12", "Barreto", "Schneider"), "roster": ("Rosters 1–9", "Rosters 10–21")}
+SETS = {
+    "network": ("Prins 12", "Barreto", "Schneider"),
+    "roster": ("Rosters 1–9", "Rosters 10–21"),
+    "shop": SHOPS,
+}
 
 
 def interval(differences):

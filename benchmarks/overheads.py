@@ -12,9 +12,10 @@ from statistics import median
 
 import rlgdm
 
-SIZES = {  # customers or staff, and seconds of search
+SIZES = {  # customers, staff or jobs, and seconds of search
     "network": {600: 1, 2_000: 5, 10_000: 5},
     "roster": {30: 1, 500: 3},
+    "shop": {30: 1, 330: 2, 3_300: 5},
 }
 COMMAND = Path(sys.executable).with_name("rlgdm")
 

@@ -21,7 +21,17 @@ SETS = {  # folder, file pattern, and the referee's name for the format
     "OR-Library cap": ("simple/facility-location", "*", None),
     "DIMACS": ("simple/colouring", "*", None),
     "OR-Library assign": ("simple/assignment", "*", None),
+    "TSPLIB": ("simple/tsp", "*.tsp", None),
 }
+SHOPS = {
+    "Taillard": ("shop/taillard", "*", "job-shop"),
+    "Brandimarte": ("shop/brandimarte", "*", "flexible-job-shop"),
+    "Dauzère-Pérès": ("shop/dauzere", "*", "flexible-job-shop"),
+    "Hurink vdata": ("shop/hurink-vdata", "*", "flexible-job-shop"),
+    "Behnke": ("shop/behnke", "*", "flexible-job-shop"),
+    "setup-hudata": ("shop/setup-hudata", "*", "flexible-job-shop"),
+}
+SETS |= SHOPS
 ROSTERS = {
     "Rosters 1–9": range(1, 10),
     "Rosters 10–21": range(10, 22),

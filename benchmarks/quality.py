@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from public import SEEDS, cases, confirmed, gap, parser
+from public import SEEDS, SHOPS, cases, confirmed, gap, parser
 
 PAPER_SECONDS = {100: 1.8, 200: 4.2}  # by number of customers
 RUNS = {  # the set, and the seconds; None is the paper's time
@@ -21,14 +21,23 @@ RUNS = {  # the set, and the seconds; None is the paper's time
     "rosters-small": ("Rosters 1–9", 5),
     "rosters-quick": ("Rosters 10–21", 3),
     "rosters": ("Rosters 10–21", 30),
+    "tours": ("TSPLIB", 1),
+    "taillard-quick": ("Taillard", 1),
+    "taillard": ("Taillard", 10),
+    "brandimarte": ("Brandimarte", 10),
+    "dauzere": ("Dauzère-Pérès", 10),
+    "hurink": ("Hurink vdata", 10),
+    "behnke": ("Behnke", 10),
+    "setups": ("setup-hudata", 10),
 }
 
 
 def measure(shared, name, seconds):
     gaps, overrun, deciding = [], 0, 0
+    seeds = SEEDS[:1] if name in (*SHOPS, "TSPLIB") else SEEDS
     for case in cases(shared, name):
         limit = seconds or PAPER_SECONDS[len(case.problem.customers)]
-        results = [confirmed(case, limit, seed) for seed in SEEDS]
+        results = [confirmed(case, limit, seed) for seed in seeds]
         gaps.append(fmean(gap(case, result) for result in results))
         overrun = max(overrun, *(result.seconds - limit for result in results))
         deciding = max(deciding, *(result.statistics.deciding / limit for result in results))
@@ -39,6 +48,8 @@ def measure(shared, name, seconds):
             bounds
         )
         print(f"  {case.path.stem:18} {costs} {gaps[-1]:z7.3f}%{proofs}", flush=True)
+    if name == "Taillard":  # in tens, each of one size
+        print("  by group:", *(f"{fmean(gaps[at : at + 10]):z.3f}%" for at in range(0, 80, 10)))
     print(
         f"{name}, {seconds or 'the paper’s'} s: mean gap {fmean(gaps):z.3f}%, "
         f"worst instance {max(gaps):z.2f}%; at most {overrun:.3f} s over, {deciding:.1%} deciding",
