@@ -347,6 +347,11 @@ class ShopModel(Glossary):
             model.add_implication(self.on[key][name], ~arcs[None, None])
         for one, other in permutations(keys, 2):
             model.add(self.end[one] <= self.start[other]).only_enforce_if(arcs[one, other])
+        changeover = machine.changeover
+        for key in keys if changeover else ():
+            if not self.has_started(key):
+                ready = self.start[key] >= self.tick(changeover.end)
+                model.add(ready).only_enforce_if(self.on[key][name])
         if not self.shop.setups:
             return
         freed = {None: 0} | {key: self._open_time(name, key, self.end[key]) for key in keys}
@@ -355,9 +360,14 @@ class ShopModel(Glossary):
             begun = self._open_time(name, key, self.start[key])
             for one in nodes:
                 family = self.family(one) if one else machine.initial_family
+                changed = changeover and (one is None or self.has_started(one))
+                family = changeover.family if changed else family
                 time = self.setup(name, family, self.family(key))
                 if time and one != key and not self.has_started(key):
                     model.add(begun >= freed[one] + time).only_enforce_if(arcs[one, key])
+                    if changed:
+                        ready = int(self.machine_hours[name][: self.tick(changeover.end)].sum())
+                        model.add(begun >= ready + time).only_enforce_if(arcs[one, key])
                     if not self.is_timed(key):
                         model.add(begun >= by_now + time).only_enforce_if(arcs[one, key])
 

@@ -79,7 +79,8 @@ class Draw(random.Random):
             left -= len(self.routings[jobs[-1]["id"]])
         self.shuffle(jobs)  # so that a predecessor may be listed later
         weights = {"makespan": self.choice([0.5, 1, 3]), "tardiness": self.choice([1, 2.5, 10])}
-        objectives = [None, "tardiness", "makespan", weights, weights]
+        objectives = [None, "makespan", weights, weights]
+        objectives += ["tardiness"] * any("due" in job for job in jobs)
         pools = [self.resource(name) | {"units": units} for name, units in self.pools.items()]
         fields = {
             "start": self.start,
@@ -91,7 +92,7 @@ class Draw(random.Random):
             "pools": pools if self.has("pools") else [],
             "products": self.products,
             "jobs": jobs,
-            "setups": self.setups() if self.has("setups") else [],
+            "setups": self.setups(jobs) if self.has("setups") else [],
             "transport": self.transport() if self.has("transport") else [],
         }
         return fields, self.pins()
@@ -140,7 +141,11 @@ class Draw(random.Random):
 
     def machine(self, name):
         family = self.choice(FAMILIES) if self.has("setups", 0.5) else None
-        return self.resource(name) | {"initial_family": family}
+        fields = self.resource(name) | {"initial_family": family}
+        if self.now and self.has("setups", 0.4):
+            end = self.moment(self.now + self.time(3))
+            fields["changeover"] = {"family": self.choice(FAMILIES), "end": end}
+        return fields
 
     def operation(self, step):
         count = self.randint(1, len(self.machine_ids)) if self.has("flexibility") else 1
@@ -193,9 +198,10 @@ class Draw(random.Random):
         self.routings[name] = routing
         return job
 
-    def setups(self):
-        names = [None, None, *FAMILIES, *list(self.routings)[:1]]
-        names += [product["id"] for product in self.products[:1]]
+    def setups(self, jobs):
+        names = [None, None, *FAMILIES]
+        for records in ([job for job in jobs if "product" not in job], self.products):
+            names += [each["id"] for each in records if not each["family"]][:1]
         scopes = [None, None, self.choice(self.machine_ids)]
         times = [self.time(4) for _ in range(5)]
         keys = [(self.choice(names), self.choice(names), self.choice(scopes)) for _ in range(6)]

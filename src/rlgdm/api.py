@@ -122,6 +122,7 @@ def solve(
     if not isinstance(model, Model):
         model = shipped_model() if model is None else Model.load(model)
     first = None if start is None else _plan_from(start, problem)
+    clock = new_clock()
     plans = []  # each with its verdict
     if first is not None and (verdict := family.check(problem, first)).feasible:
         plans.append((first, verdict))
@@ -134,8 +135,8 @@ def solve(
         )
 
     elementary = preset == Preset.PAPER
-    load_kernels(problem, elementary)
-    clock = new_clock()
+    with clock.paused():
+        load_kernels(problem, elementary)
     starter = family.prepare(problem, first, elementary)
     clock.hold_back(family.finishing * clock.elapsed())
     outcome = search(starter, CONTROLLERS[controller], model, clock, threads, seed, callback)
@@ -144,7 +145,7 @@ def solve(
     plans.append((outcome.plan, family.check(problem, outcome.plan)))
     plan, verdict = min(plans, key=lambda each: (not each[1].feasible, each[1].cost))
     if verdict.feasible:
-        status = Status.OPTIMAL if outcome.proven else Status.FEASIBLE
+        status = Status.OPTIMAL if outcome.proven and plans[-1][1].feasible else Status.FEASIBLE
     else:
         status = Status.INFEASIBLE if outcome.reasons else Status.NONE_FOUND
     bounds = {Status.OPTIMAL: verdict.cost, Status.INFEASIBLE: None}

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -25,6 +26,12 @@ class Clock:
 
     def elapsed(self) -> float:
         return time.perf_counter() - self.started
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        elapsed = self.elapsed()
+        yield
+        self.started = time.perf_counter() - elapsed
 
     def hold_back(self, seconds: float) -> None:
         """End the search that much sooner, for what must follow it."""

@@ -54,7 +54,7 @@ class Family(Generic[Data, Plan]):
     prepare: Callable[[Data, Plan | None, bool], Starter]
     # Reads a benchmark's own plan file, and gives None for text that is not one.
     parse_plan: Callable[[str, Data], Plan | None] = lambda text, problem: None
-    # The time that writing out and checking a plan takes, over that of `prepare`.
+    # The time that building and checking the final plan take, over that of the set-up.
     finishing: float = 0.0
     # For a family with several sets of kernels: makes examples that use this problem's.
     example_like: Callable[[Data], Callable[[int, int], Data]] | None = None

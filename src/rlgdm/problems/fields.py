@@ -21,7 +21,7 @@ Item = TypeVar("Item")
 
 
 def _listed(value: object) -> object:
-    return [value] if isinstance(value, str | int | datetime.date) else value
+    return [value] if isinstance(value, str | int | datetime.date | dict) else value
 
 
 def _minutes(value: object) -> object:

@@ -248,11 +248,12 @@ def rebuilt(instance):
     tables, line = instance.tables, timetable.line
     books, ruin = new_bookings(tables), new_ruin(instance.count)
     for warmth in (30, 1, 0.03):
-        if timetable.sorted_by(now.order, now.mode, now.start).score.violation:
+        if timetable.repaired(now.order, now.mode, now.start, now.end).score.violation:
             return
-        rebuild(tables, line, books, ruin, heat_of(instance, warmth), instance.free, 100_000, rng)
+        heat = heat_of(instance, warmth)._replace(penalty=1e12)  # so that no pin is missed
+        rebuild(tables, line, books, ruin, heat, instance.free, 100_000, rng)
         yield line, books
-        now = timetable.sorted_by(line.order.copy(), line.mode, line.end, line.start)
+        now = timetable.repaired(line.order, line.mode, line.start, line.end)
 
 
 @pytest.mark.parametrize("name", SHOPS)

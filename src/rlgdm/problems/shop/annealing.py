@@ -19,7 +19,7 @@ from .timetable import Leaning, Schedule, Timetable
 TUNING = 0.3  # of a round
 HOT, COLD, HOPE = 0.6, 0.03, 0.5
 FIRST_GUIDE, LAST_GUIDE = 0.02, 0.003
-PENALTY = 30.0  # for missing a pin by that long
+PENALTIES = 30.0, 1e5  # for missing a pin by that long; it rises while one is missed
 ROUND_WORK = 60_000  # times the tasks squared, if the run is that long
 RULE_TRIES = 60  # before single jobs are favoured
 WARMTH = {Kind.PERTURB: 2.0, Kind.INTENSIFY: 0.5}
@@ -41,7 +41,7 @@ class Annealing:
         tables, first = timetable.tables, timetable.instance.first
         self._trail, self._books = new_trail(tables), new_bookings(tables)
         self._ruin = new_ruin(self._instance.count)
-        self.best = better(first, start)
+        self.best, self._penalty = better(first, start), PENALTIES[0]
         self.news = Round(0, timetable.usual_leaning(), first, self.best)
         self._done, self._tries = TUNING * (self.best is not first), 0
 
@@ -82,24 +82,28 @@ class Annealing:
         unit = tick * self._instance.mean_time
         temperature = unit * HOT * (COLD / HOT) ** cooled * WARMTH.get(kind, 1.0)
         guide = tick * FIRST_GUIDE * (LAST_GUIDE / FIRST_GUIDE) ** cooled
-        return Heat(temperature, guide, tick * PENALTY, unit * HOPE)
+        return Heat(temperature, guide, tick * self._penalty, unit * HOPE)
 
     def _costly(self) -> Indices:
-        """The tasks of the jobs that are late, or that end last."""
-        instance, end, tables = self._instance, self.news.now.end, self._timetable.tables
-        jobs = instance.job[(end > tables.due) | (end == end.max())]
+        """The tasks of the line's jobs that break a rule, or else that are late or end last."""
+        instance, line = self._instance, self._timetable.line
+        broken = np.flatnonzero(line.excess).tolist()
+        causes = [*broken, *(each for task in broken for each in instance.predecessors(task))]
+        jobs = instance.job[causes or (line.late > 0) | (line.end == line.end.max())]
         tasks = instance.free[np.isin(instance.job[instance.free], jobs)]
         return tasks if len(tasks) else instance.free
 
     def _anneal(self, kind: Kind, work: int) -> None:
         timetable, trail, now, heat = self._timetable, self._trail, self.news.now, self._heat(kind)
         tables, line = timetable.tables, timetable.line
-        tasks = self._costly() if kind == Kind.FOCUS else self._instance.free
-        if not timetable.sorted_by(now.order, now.mode, now.start).score.violation:
-            timetable.work += rebuild(
-                tables, line, self._books, self._ruin, heat, tasks, work // 2, self._rng
-            )
-            line.order[:] = line.order[np.lexsort([line.end[line.order], line.start[line.order]])]
+        violated = timetable.repaired(now.order, now.mode, now.start, now.end).score.violation
+        self._penalty = float(np.clip(self._penalty * (1.3 if violated else 0.98), *PENALTIES))
+        focused = kind == Kind.FOCUS or (violated and self._generator.random() < 0.7)
+        tasks = self._costly() if focused else self._instance.free
+        timetable.work += rebuild(
+            tables, line, self._books, self._ruin, heat, tasks, work // 2, self._rng
+        )
+        timetable.sort_by_time()
         begin(tables, line, trail, heat)
         timetable.work += anneal(tables, line, trail, heat, tasks, work // 2, self._rng)
         self.news = self.news._replace(now=timetable.shifted(line.order, line.mode))

@@ -51,11 +51,11 @@ def preemptive(tasks: list[tuple[int, int, int]]) -> int:
 
 def _one_machine(tables: Tables, paths: Paths) -> int:
     modes = tables.modes
-    bound = np.flatnonzero((np.diff(modes.first) == 1) & (tables.role == FREE))
+    tied = np.flatnonzero((np.diff(modes.first) == 1) & (tables.role == FREE))
     lines: list[list[tuple[int, int, int]]] = [[] for _ in modes.room]
-    columns = paths.head[bound], modes.time[modes.first[bound]], paths.tail[bound]
+    columns = paths.head[tied], modes.time[modes.first[tied]], paths.tail[tied]
     rows = zip(*(column.tolist() for column in columns), strict=True)
-    for machine, row in zip(modes.machine[modes.first[bound]].tolist(), rows, strict=True):
+    for machine, row in zip(modes.machine[modes.first[tied]].tolist(), rows, strict=True):
         lines[machine].append(row)
     return max(map(preemptive, lines))
 

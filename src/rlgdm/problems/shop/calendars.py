@@ -88,8 +88,8 @@ class Calendars:
         }
         self.machines = [self._diaries_of("machines", each) for each in shop.machines]
         self.pools = [self._diaries_of("pools", each) for each in shop.pools]
-        self._used = Diaries().union(*self.machines, *self.pools)
-        self.repeat = any(diary.weekly for diary in self._used)
+        self.used = Diaries().union(*self.machines, *self.pools)
+        self.repeat = any(diary.weekly for diary in self.used)
         self._hours: dict[tuple[Diaries, int, int], Hours] = {}
 
     def _diaries_of(self, kind: str, resource: Resource) -> Diaries:
@@ -105,7 +105,7 @@ class Calendars:
     def edges(self) -> Iterator[float]:
         """Times from which every opening and closing is a whole number of weeks."""
         offset, unit = self._times.into_week, self._times.unit_seconds
-        for diary in self._used:
+        for diary in self.used:
             yield from (time for span in (*diary.open, *diary.closed) for time in span)
             yield from ((time - offset) / unit for span in diary.weekly for time in span)
         if self.repeat:

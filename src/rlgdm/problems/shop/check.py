@@ -106,16 +106,23 @@ class Audit:
 
     def _machines(self) -> Iterator[str]:
         rules, lines = self._rules, defaultdict(list)
-        for number in sorted(self._slots, key=lambda task: self._slots[task][1:]):
+        for number in sorted(
+            self._slots, key=lambda task: [round(t, 6) for t in self._slots[task][1:]]
+        ):
             lines[self._slots[number].machine].append(number)
         for machine, line in lines.items():
             name, family = (
                 self._shop.machines[machine].id,
                 self._shop.machines[machine].initial_family,
             )
-            last, free = None, 0.0
+            last, free, changeover = None, 0.0, rules.changeovers.get(machine)
             for number in line:
                 slot = self._slots[number]
+                if changeover and not rules.has_started(number):
+                    (family, ready), changeover = changeover, None
+                    if slot.start < ready - SLACK:
+                        yield f"{rules.name(number)} starts during the changeover on {name}"
+                    free = max(free, min(ready, slot.start))
                 setup = rules.setup(machine, family, rules.tasks[number].family)
                 if last is not None and slot.start < free - SLACK:
                     yield f"{rules.name(last)} and {rules.name(number)} overlap on {name}"

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from rlgdm.engine.result import Result
 from rlgdm.problems.family import Problem
 from rlgdm.problems.fields import WEEK_PARTS, ClockTime, Moment, OneOrMore, SomeNames
 from rlgdm.records import Amount, Id, Record, not_a_flag, require_unique
@@ -80,8 +81,16 @@ class Resource(Record):
     closed: OneOrMore[Period] = Field(default_factory=list)
 
 
+class Changeover(Record):
+    """A setup that has begun by `now`, after all the work that has started."""
+
+    family: Id
+    end: Moment
+
+
 class Machine(Resource):
     initial_family: Id | None = None
+    changeover: Changeover | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -231,6 +240,8 @@ class Shop(Problem):
 
         for kind in ("machines", "pools", "calendars", "products", "jobs"):
             require_unique(kind, (record.id for record in getattr(self, kind)))
+        if not self.weights.makespan and all(job.due is None for job in self.jobs):
+            raise ValueError("the objective is tardiness, but no job has a due date")
         require_possible_pins(Rules(self))
         return self
 
@@ -252,7 +263,7 @@ class Shop(Problem):
             or self.transport
             or any(job.after for job in self.jobs)
             or any(pin.start is not None for pin in self.pins)
-            or any(machine.calendar or machine.closed for machine in self.machines)
+            or any(each.calendar or each.closed or each.changeover for each in self.machines)
             or any(
                 step.needs or step.after or step.follows is not None
                 for routing in routings
@@ -260,21 +271,14 @@ class Shop(Problem):
             )
         )
 
-    def replanned(self, plan: ShopPlan, now: float | datetime.date | str, **changes: Any) -> Self:
-        """The same shop from `now` on, with what `plan` starts before then pinned.
+    def replanned(
+        self, plan: ShopPlan | Result[ShopPlan], now: float | datetime.date | str, **changes: Any
+    ) -> Self:
+        """The same shop from `now` on, with the work and the setups that `plan` has begun by then.
 
         `changes` replace fields, such as `jobs`. A pin that has a start overrides the plan.
         """
-        from .times import Times  # which reads these records
+        from .replanning import replanned  # which reads these records
 
-        fields: dict[str, Any] = dict(self) | changes | {"now": now}
-        shop = self.from_dict(fields | {"pins": []})
-        times, pins = Times(shop), [Pin.from_dict(pin) for pin in fields["pins"] or []]
-        timed = {(pin.job, pin.step) for pin in pins if pin.start is not None}
-        started = {
-            (each.job, each.step): Pin(**dict(each))
-            for each in plan.operations
-            if times.number(each.start, "plan") < times.now and (each.job, each.step) not in timed
-        }
-        kept = [pin for pin in pins if (pin.job, pin.step) not in started]
-        return self.from_dict(fields | {"pins": [*started.values(), *kept]})
+        plan = plan.plan if isinstance(plan, Result) else plan
+        return self.from_dict(replanned(self, plan, now, changes))

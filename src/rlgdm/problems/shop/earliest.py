@@ -38,6 +38,12 @@ def earliest(rules: Rules) -> Earliest:
         waits = [done[each] for each in task.predecessors]
         found.ready[number] = ready = max(rules.now, rules.orders[task.job].release, *waits)
         if pin := rules.pinned.get(number):
+            for each in task.predecessors:
+                ends = found.ends[each]
+                arrivals = (end + rules.transport(at, pin.machine) for at, end in ends.items())
+                ready = max(
+                    ready, min(arrivals, default=ready) + rules.tasks[each].wait * bool(ends)
+                )
             if ready > pin.start + SLACK and not rules.has_started(number):
                 found.reasons.append(
                     f"{rules.name(number)} is pinned at {rules.times.shown(pin.start)}, but what "

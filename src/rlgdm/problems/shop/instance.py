@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlgdm.arrays import Floats, Ints
+from rlgdm.arrays import Floats
 
 from .bounds import Paths, lower_bound, tails
 from .data import ShopPlan
@@ -82,18 +82,16 @@ class Instance:
             schedule = timetable.dispatch(timetable.usual_leaning())
             needed = min(1.5 * self.ticks.unit * schedule.end.max(), calendars.last_shift)
             if not calendars.repeat or needed <= until:
-                return schedule
+                return timetable.repaired(*schedule[1:])
             until = 1.5 * needed
             windows = windows_of(self.rules, self.ticks, self.tables.modes, until)
             self.tables = self.tables._replace(windows=windows)
 
     def plan_of(self, schedule: Schedule) -> ShopPlan:
         rules, shop, tables = self.rules, self.rules.shop, self.tables
-        pinned = tables.role != FREE
-        start: Ints = np.where(pinned, tables.release, schedule.start)
-        end: Ints = np.where(pinned, tables.release + self.shortest, schedule.end)
+        start, end = schedule.start, schedule.end
         order = schedule.order[schedule.order < len(rules.tasks)]
-        order = order[np.lexsort([end[order], start[order]])]
+        order = order[np.lexsort([tables.role[order] == FREE, end[order], start[order]])]
         columns = (
             order,
             tables.modes.machine[schedule.mode[order]],

@@ -15,7 +15,7 @@ class Report(Record):
     unit: str
     makespan: float
     bottleneck: str | None  # the machine with the greatest load
-    machine_load: dict[str, float]  # work and setups, as a share of the open time to the makespan
+    machine_load: dict[str, float]  # work and setups, as a share of the open time from now
     pool_load: dict[str, float]
     late: list[LateJob]  # the latest first
 

@@ -92,6 +92,14 @@ class Rules:
         self.transports: Pairs = {}
         self._read_setups()
         self._read_transport()
+        self.changeovers = {  # by machine: the family, and when it is ready
+            number: (
+                each.changeover.family,
+                self.times.number(each.changeover.end, f"machines {each.id}"),
+            )
+            for number, each in enumerate(shop.machines)
+            if each.changeover
+        }
         self.pinned_machine: dict[int, int] = {}
         self.pinned: dict[int, Slot] = {}
         for pin in shop.pins:
@@ -171,6 +179,7 @@ class Rules:
         product = None if job.product is None else self.shop.products[self._products[job.product]]
         family = job.family or (product and (product.family or product.id)) or job.id
         owner = f"products {product.id}" if product else f"jobs {job.id}"
+        snapped = self.times.snapped if self.calendars.used else float
         before_all = list(self._named(job.after or [], f"jobs {job.id}"))
         for step, operation in enumerate(routing, 1):
             place, fixed = f"{owner}, step {step}", operation.fixed_time or 0.0
@@ -183,7 +192,9 @@ class Rules:
                 *self._named(operation.after or [], place),
             ]
             durations = {
-                _look_up(self._machines, "machine", name, place): fixed + job.quantity * time
+                _look_up(self._machines, "machine", name, place): snapped(
+                    fixed + job.quantity * time
+                )
                 for name, time in operation.machines.items()
             }
             needs = {
@@ -218,13 +229,23 @@ class Rules:
         known = {task.family for task in self.tasks}
         spellings = {name.strip().casefold(): name for name in known}
         named = {each.initial_family: f"machines {each.id}" for each in self.shop.machines}
+        named |= {
+            m.changeover.family: f"machines {m.id}" for m in self.shop.machines if m.changeover
+        }
         for row, setup in enumerate(self.shop.setups, 1):
             place, key = f"setups #{row}", (setup.previous, setup.next)
             named |= dict.fromkeys(key, place)
             machines = [_look_up(self._machines, "machine", m, place) for m in setup.machines or []]
             for machine in [*machines] if machines else (None,):
                 _enter(self.setups[machine], key, setup.time, place)
+        members = {product.id for product in self.shop.products if product.family}
+        members |= {job.id for job in self.shop.jobs if job.family or job.product}
+        members -= {each.family or "" for each in self.shop.products}
         for name, place in named.items():
+            if name in members and name not in known:
+                raise InputError(
+                    f"{place}: {name} is a job or product of another family; name that"
+                )
             # A family that no job has is in order, but not a near miss of one.
             if name and name not in known and (meant := spellings.get(name.strip().casefold())):
                 raise InputError(f"{place}: the family {name!r} is spelt {meant!r} in the jobs")
@@ -265,7 +286,11 @@ class Rules:
     def _require_a_sane_length(self) -> None:
         setup = max((max(pairs.values()) for pairs in self.setups.values()), default=0.0)
         between = setup + max(self.transports.values(), default=0.0)
-        first = max(self.now, *(order.release for order in self.orders))
+        first = max(
+            self.now,
+            *(order.release for order in self.orders),
+            *(end for _, end in self.changeovers.values()),
+        )
         work = [max(task.durations.values()) + task.wait + between for task in self.tasks]
         last = max([first, *(slot.end for slot in self.pinned.values())]) + sum(work)
         if last > self.times.latest:

@@ -50,6 +50,8 @@ def _matrix(pairs: Pairs, numbers: dict[str, int], size: int) -> Floats:
 def _setups(rules: Rules, ticks: Ticks, milestones: int) -> Setups:
     families = [task.family for task in rules.tasks]
     initial = [machine.initial_family for machine in rules.shop.machines]
+    for machine, (family, _) in rules.changeovers.items():
+        initial[machine] = family
     present = dict.fromkeys(name for name in (*families, *initial) if name)
     mentioned = {name for pairs in rules.setups.values() for pair in pairs for name in pair}
     ranked = sorted(present, key=lambda name: name not in mentioned)
@@ -81,13 +83,15 @@ def _transport(rules: Rules, ticks: Ticks) -> Ints:
 def _modes(rules: Rules, ticks: Ticks, earliest: Earliest, milestones: int) -> Modes:
     """A pinned task has one, as long as its pin."""
     lists = [
-        [(slot.machine, slot.end - slot.start)]
+        [(slot.machine, 0.0)]
         if (slot := rules.pinned.get(number))
         else [(machine, task.durations[machine]) for machine in earliest.ends[number]]
         for number, task in enumerate(rules.tasks)
     ] + [[(0, 0.0)]] * milestones
     first, machine = _firsts(lists), indices(each for row in lists for each, _ in row)
     time = ticks.of([each for row in lists for _, each in row])
+    for number, slot in rules.pinned.items():
+        time[first[number]] = ticks.of(slot.end) - ticks.of(slot.start)
     task = np.repeat(np.arange(len(lists), dtype=np.uint32), np.diff(first))
     room = np.r_[0, np.cumsum(np.bincount(machine, minlength=len(rules.shop.machines)) + 2)]
     least = np.minimum.reduceat(time, first[:-1])
@@ -152,11 +156,14 @@ def _floor(rules: Rules, ticks: Ticks, setups: Setups, pools: Pools) -> tuple[In
     machines = len(rules.shop.machines)
     floor = np.full(pools.first_unit[-1], ticks.of(rules.now))
     floor[machines : 2 * machines] = setups.family[-machines - 1 : -1]
+    for machine, (_, end) in rules.changeovers.items():
+        floor[machine] = max(floor[machine], ticks.of(end))
     lines: list[list[int]] = [[] for _ in range(machines)]
     for number, slot in sorted(rules.pinned.items(), key=lambda each: each[1]):
         if rules.has_started(number):
             floor[slot.machine] = max(floor[slot.machine], ticks.of(slot.end))
-            floor[machines + slot.machine] = setups.family[number]
+            if slot.machine not in rules.changeovers:
+                floor[machines + slot.machine] = setups.family[number]
         else:
             lines[slot.machine].append(number)
     floor[2 * machines : 3 * machines] = _firsts(lines)[:-1] + np.arange(machines)

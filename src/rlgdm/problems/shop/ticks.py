@@ -20,6 +20,7 @@ class Ticks:
         times += (time for order in rules.orders for time in (order.release, order.due))
         times += (time for pairs in rules.setups.values() for time in pairs.values())
         times += (time for slot in rules.pinned.values() for time in (slot.start, slot.end))
+        times += (end for _, end in rules.changeovers.values())
         finite = np.array(times)[np.isfinite(times)]
         self._length = int(np.gcd.reduce(_fine(finite))) or FINEST
         self.unit = self._length / FINEST
@@ -36,5 +37,7 @@ class Ticks:
 
 
 def _fine(times: Floats) -> Ints:
+    """Rounded down, but for noise, so that thirteen thirteenths of a shift fit into it."""
     whole = np.floor(times)
-    return whole.astype(np.int64) * FINEST + np.rint((times - whole) * FINEST).astype(np.int64)
+    part = np.floor((times - whole + 4 * np.abs(np.spacing(times))) * FINEST + 0.01)
+    return whole.astype(np.int64) * FINEST + np.where(times == whole, 0, part).astype(np.int64)

@@ -1,6 +1,7 @@
 """Moments as numbers: the shop's units since its start."""
 
 import datetime
+import re
 
 from rlgdm.errors import InputError
 
@@ -38,9 +39,16 @@ class Times:
             if not isinstance(number, datetime.datetime):
                 number = _midnight(number) + datetime.timedelta(days=closing)
             number = (number - self.start).total_seconds() / self.unit_seconds
+        elif self.start and re.fullmatch(r"20\d\d(0[1-9]|1[0-2])[0-3]\d", str(moment)):
+            raise InputError(f"{place}: {moment} may be a date or a number; write it as a date")
         if abs(number) > self.latest:
             raise InputError(f"{place}: {shown(moment)} is too far from the start")
         return number
+
+    def snapped(self, duration: float) -> float:
+        """To a whole second, if it is as good as one: three times 2.666667 hours fill a shift."""
+        whole = round(duration * self.unit_seconds) / self.unit_seconds
+        return whole if abs(whole - duration) <= SLACK else duration
 
     def span(self, period: Period, place: str) -> tuple[float, float]:
         start, end = self.number(period.start, place), self.number(period.end, place, closing=True)

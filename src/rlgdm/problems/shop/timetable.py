@@ -8,7 +8,7 @@ from rlgdm.arrays import Floats, Indices, Ints
 from rlgdm.engine.state import Score
 
 from .kernels.dispatch import Taste, dispatch, new_queues
-from .kernels.placing import left_shift, new_timeline
+from .kernels.placing import left_shift, new_timeline, order_times
 from .rules import Slot
 
 if TYPE_CHECKING:
@@ -64,9 +64,18 @@ class Timetable:
         left_shift(self.tables, self.line)
         return self._taken()
 
-    def sorted_by(self, order: Indices, mode: Indices, *keys: Ints | Floats) -> Schedule:
-        """The last key comes first, and `order` settles ties. No key may break a precedence."""
-        return self.shifted(order[np.lexsort([key[order] for key in keys])], mode)
+    def sort_by_time(self) -> None:
+        """Put the line's order in that of its starts. Its times are then stale."""
+        line = self.line
+        order_times(self.tables, line)
+        line.order[:] = line.order[np.lexsort([line.end[line.order], line.start[line.order]])]
+
+    def repaired(self, order: Indices, mode: Indices, start: Ints, end: Ints) -> Schedule:
+        """The left-shift repair: in the order of these times, as far as predecessors allow."""
+        line = self.line
+        line.order[:], line.start[:], line.end[:] = order, start, end
+        self.sort_by_time()
+        return self.shifted(line.order, mode)
 
     def usual_leaning(self) -> Leaning:
         if self.tables.weight.any():
@@ -84,24 +93,16 @@ class Timetable:
         self.work += dispatch(self.tables, self.line, self._queues, taste)
         return self._taken()
 
-    def repaired(self, starts: Floats, mode: Indices) -> Schedule:
-        """The left-shift repair: keep to the order of these starts where predecessors allow."""
-        instance, keys = self.instance, starts.tolist()
-        for task in instance.sequence:
-            keys[task] = max([keys[task], *(keys[each] for each in instance.predecessors(task))])
-        sequence = np.array(instance.sequence, np.uint32)
-        return self.sorted_by(sequence, mode, np.array(keys))
-
     def mended(self, slots: dict[int, Slot]) -> Schedule:
         """From a plan that may be partial or break rules. The first schedule fills its gaps."""
         instance, modes = self.instance, self.tables.modes
         given = sorted(slots, key=lambda task: slots[task][1:])
         known = instance.ticks.of([slots[task].start for task in given])
-        starts = np.searchsorted(known, instance.first.start, side="right").astype(float) - 0.5
-        starts[len(instance.rules.tasks) :] = -1
-        starts[given], mode = np.arange(len(given)), instance.first.mode.copy()
+        turn = 2 * np.searchsorted(known, instance.first.start, side="right") - 1
+        turn[len(instance.rules.tasks) :] = -1
+        turn[given], mode = 2 * np.arange(len(given)), instance.first.mode.copy()
         for task, slot in slots.items():
             for each in range(modes.first[task], modes.first[task + 1]):
                 if modes.machine[each] == slot.machine:
                     mode[task] = each
-        return self.repaired(starts, mode)
+        return self.repaired(instance.first.order, mode, turn, turn)

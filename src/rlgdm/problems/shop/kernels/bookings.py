@@ -7,7 +7,7 @@ import numpy as np
 from rlgdm.arrays import Ints
 from rlgdm.problems.compiled import inlined
 
-from .layout import MILESTONE, NEVER, Tables, setup_time, signed
+from .layout import MILESTONE, NEVER, STARTED, Tables, setup_time, signed
 from .placing import Timeline, fit, set_up
 
 EVENTS_A_FENCE = 4
@@ -71,7 +71,7 @@ def _insert_event(books: Bookings, event: int, time: int, before: int) -> None:
 @inlined
 def book(tables: Tables, line: Timeline, books: Bookings, task: int) -> None:
     pools, machine = tables.pools, tables.modes.machine[line.mode[task]]
-    start, end, place = line.start[task], line.end[task], books.close[machine]
+    start, end, place = max(line.start[task], 0), line.end[task], books.close[machine]
     while place > tables.modes.room[machine] and line.end[books.line[place - 1]] > max(
         start, end - 1
     ):
@@ -100,7 +100,7 @@ def cancel(tables: Tables, line: Timeline, books: Bookings, task: int) -> None:
     while carried != task:
         place -= 1
         carried, books.line[place] = books.line[place], carried
-    if line.end[task] > line.start[task]:
+    if line.end[task] > max(line.start[task], 0):
         for need in range(signed(pools.first_need[task]), signed(pools.first_need[task + 1])):
             event = books.after[2 * need]
             while event != 2 * need + 1:
@@ -160,7 +160,7 @@ def first_gap(
     limit, work = min(limit, windows.limit[windows.of_mode[mode]]), 10
     for place in range(_place_at(tables, line, books, machine, ready), close + 1):
         free, family = tables.empty_floor[machine], tables.empty_floor[machines + machine]
-        if place > first:
+        if place > first and tables.role[books.line[place - 1]] != STARTED:
             previous = books.line[place - 1]
             free, family = max(free, line.end[previous]), signed(tables.setups.family[previous])
         taken = line.start[books.line[place]] if place < close else NEVER

@@ -15,7 +15,7 @@ class Timeline(NamedTuple):
 
     order: Indices
     mode: Indices
-    start: Ints  # never before a predecessor's, so that sorting by it gives a valid order
+    start: Ints
     end: Ints
     late: Floats  # the cost of its tardiness
     excess: Ints  # ticks by which it misses a pin or outlasts a calendar
@@ -133,10 +133,12 @@ def find_slot(
         pinned = tables.pins[pin]
         if pinned < 0:
             break
-        own = signed(tables.setups.family[task])
-        if set_up(tables, line, machine, end, own, pinned) <= tables.release[pinned]:
+        own, begins = signed(tables.setups.family[task]), tables.release[pinned]
+        free_again = begins + tables.modes.least[pinned]
+        # Of two at one instant, a plan lists the pinned one first.
+        if start < free_again and set_up(tables, line, machine, end, own, pinned) <= begins:
             break
-        free = tables.release[pinned] + tables.modes.time[tables.modes.first[pinned]]
+        free = free_again
         family, pin = signed(tables.setups.family[pinned]), pin + 1
     excess = max(end - windows.limit[calendar], 0) if time else 0
     if prepared > free:
@@ -173,13 +175,8 @@ def place(tables: Tables, line: Timeline, task: int) -> None:
         if end > start:
             _take_units(tables.pools, floor, task, start, end)
     elif role != MILESTONE:
-        end = tables.release[task] + tables.modes.time[mode]
-        if role == PINNED:
-            excess = max(start - tables.release[task], 0)
-            start = max(start, tables.release[task])
-            end += excess
-        else:
-            start = 0
+        excess = max(start - tables.release[task], 0) if role == PINNED else 0
+        start, end = tables.release[task], tables.release[task] + tables.modes.time[mode]
     line.start[task], line.end[task], line.excess[task] = start, end, excess
     line.late[task] = tables.weight[task] * max(end - tables.due[task], 0)
 
@@ -188,6 +185,18 @@ def place(tables: Tables, line: Timeline, task: int) -> None:
 def place_next(tables: Tables, line: Timeline, task: int) -> None:
     """`place`, compiled once for the callers that can afford a call."""
     place(tables, line, task)
+
+
+@kernel
+def order_times(tables: Tables, line: Timeline) -> None:
+    """Make the starts and ends fit to sort by, even where a pin is missed."""
+    arcs = tables.predecessors
+    for task in line.order:
+        for arc in range(arcs.first[task], arcs.first[task + 1]):
+            earlier = arcs.task[arc]
+            if line.start[earlier] >= line.start[task]:
+                line.start[task] = line.start[earlier]
+                line.end[task] = max(line.end[task], line.end[earlier])
 
 
 @kernel

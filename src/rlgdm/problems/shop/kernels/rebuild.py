@@ -12,7 +12,7 @@ from rlgdm.problems.compiled import Rng, below, inlined, kernel, tolerated_rise,
 
 from .anneal import Heat
 from .bookings import Bookings, book, book_all, cancel, first_gap
-from .layout import FREE, MILESTONE, NEVER, Tables, signed
+from .layout import FREE, MILESTONE, NEVER, PINNED, Tables, signed
 from .placing import Timeline, ready_time
 
 RIVALS = 4  # the most jobs that are taken out beside the first
@@ -35,15 +35,22 @@ def new_ruin(count: int) -> Ruin:
 
 
 @inlined
+def _dependants(tables: Tables, task: int) -> range:
+    """The arcs to its successors, unless it is pinned and so cannot move them."""
+    first = tables.successors.first
+    return range(first[task], first[task + (tables.role[task] != PINNED)])
+
+
+@inlined
 def _take_out(tables: Tables, ruin: Ruin, task: int, count: int) -> int:
     """List the task and all that hangs on it. Returns the new length of the list."""
     if ruin.blocked[task] != IN_PLACE or tables.role[task] != FREE:
         return count
-    arcs, done = tables.successors, count
+    done = count
     ruin.blocked[task], ruin.removed[count], count = 0, task, count + 1
     while done < count:
-        for arc in range(arcs.first[ruin.removed[done]], arcs.first[ruin.removed[done] + 1]):
-            later = arcs.task[arc]
+        for arc in _dependants(tables, ruin.removed[done]):
+            later = tables.successors.task[arc]
             if ruin.blocked[later] == IN_PLACE:
                 ruin.blocked[later], ruin.removed[count], count = 0, later, count + 1
             ruin.blocked[later] += 1
@@ -97,6 +104,9 @@ def _choose(tables: Tables, line: Timeline, ruin: Ruin, task: int, rng: Rng) -> 
 @inlined
 def _charge(tables: Tables, line: Timeline, heat: Heat, task: int) -> float:
     end = line.end[task]
+    if tables.role[task] == PINNED:
+        ready = ready_time(tables, line, task, tables.modes.machine[line.mode[task]])
+        return float(heat.penalty * max(ready - line.start[task], 0))
     return float(tables.weight[task] * max(end - tables.due[task], 0) + heat.guide * end)
 
 
@@ -104,11 +114,10 @@ def _charge(tables: Tables, line: Timeline, heat: Heat, task: int) -> float:
 def _put_back(tables: Tables, line: Timeline, books: Bookings, task: int) -> tuple[bool, int]:
     """Into the gap where it ends soonest. Returns whether there is one, and the work."""
     modes, least, work = tables.modes, np.inf, 0
+    if tables.role[task] == MILESTONE:
+        line.start[task] = line.end[task] = ready_time(tables, line, task, 0)
     if tables.role[task] != FREE:
-        ready = ready_time(tables, line, task, modes.machine[line.mode[task]])
-        if tables.role[task] == MILESTONE:
-            line.start[task] = line.end[task] = ready
-        return tables.role[task] == MILESTONE or ready <= line.start[task], work
+        return True, work
     for mode in range(modes.first[task], modes.first[task + 1]):
         ready = ready_time(tables, line, task, modes.machine[mode])
         extra = modes.regret[mode]
@@ -143,11 +152,14 @@ def rebuild(
     work: int,
     rng: Rng,
 ) -> int:
-    """For a feasible line in the order of its starts. Only its starts, ends and modes change."""
+    """For a line in the order of its starts. Only its starts, ends and modes change.
+
+    Closing a gap may leave too little room for a setup, so the line must be placed again.
+    """
     book_all(tables, line, books)
     for rank in range(len(line.order)):
         ruin.starts[rank] = line.start[line.order[rank]]
-    spent, arcs, makespan = 20 * len(line.order), tables.successors, _makespan(tables, line, books)
+    spent, makespan = 20 * len(line.order), _makespan(tables, line, books)
     while spent < work:
         count = _choose(tables, line, ruin, signed(tasks[below(rng, len(tasks))]), rng)
         budget, top = tolerated_rise(rng, heat.temperature), 0
@@ -170,10 +182,11 @@ def rebuild(
                 ruin.blocked[task] = PUT_BACK
                 budget -= _charge(tables, line, heat, task)
                 fits = budget + tables.makespan_weight * makespan >= 0
-                for arc in range(arcs.first[task], arcs.first[task + 1]):
-                    ruin.blocked[arcs.task[arc]] -= 1
-                    if ruin.blocked[arcs.task[arc]] == 0:
-                        ruin.stack[top], top = arcs.task[arc], top + 1
+                for arc in _dependants(tables, task):
+                    later = tables.successors.task[arc]
+                    ruin.blocked[later] -= 1
+                    if ruin.blocked[later] == 0:
+                        ruin.stack[top], top = later, top + 1
         latest = _makespan(tables, line, books)
         kept = fits and budget >= tables.makespan_weight * (latest - makespan)
         makespan = latest if kept else makespan
