@@ -161,7 +161,8 @@ def factory(jobs: int, generator: np.random.Generator) -> Shop:
 
 
 def plain_example(size: int, seed: int) -> Shop:
-    return plain(size, 5, np.random.default_rng(seed), choices=2)
+    """A flow shop, since its search uses every kernel that a plain shop's may."""
+    return plain(size, 5, np.random.default_rng(seed), Layout.FLOW)
 
 
 def example(size: int, seed: int) -> Shop:

@@ -10,6 +10,7 @@ from rlgdm.model.graph import Kind
 from rlgdm.problems.compiled import seeded
 
 from .elites import Elite, Elites, elite
+from .flows import in_job_order, is_flow_like
 from .kernels.graph import load, new_graph
 from .kernels.layout import NEVER, Chains
 from .kernels.tabu import BEST, MAKESPAN, STEP, WORK, new_memory, tabu_search
@@ -40,6 +41,10 @@ class Relinking:
         self.news: Finds = ()
         self._patience = PATIENCE * instance.count
         self._target = (instance.least_makespan + 1) * chains.scale - 1
+        self._search_work = 2 * self._patience * (instance.count + 300)
+        self._is_flow = is_flow_like(instance)
+        if self._is_flow:
+            self.best = better(self.best, self._in_job_order(self.best))
         self._begin(self.best.order, self.best.mode)
 
     @property
@@ -66,6 +71,9 @@ class Relinking:
         jobs = generator.normal(0, slack * spread, self._jobs)
         return self._timetable.dispatch(usual._replace(slack=slack, jobs=jobs))
 
+    def _in_job_order(self, like: Schedule) -> Schedule:
+        return in_job_order(self._timetable, self._chains, like, self._search_work, self._rng)
+
     def _crossed(self, one: Schedule, other: Schedule, midway: float) -> tuple[Indices, Indices]:
         """An order and modes, by mixing start times."""
         generator = self._generator
@@ -90,6 +98,7 @@ class Relinking:
         generator, members = self._generator, self._elites.members
         if not self.settled and kind != Kind.PERTURB:
             fresh = min((self._dispatched() for _ in range(DISPATCHES)), key=lambda s: s.score)
+            fresh = self._in_job_order(fresh) if self._is_flow else fresh
             self._begin(fresh.order, fresh.mode)
             return
         parents = [members[index].schedule for index in generator.permutation(len(members))[:2]]
@@ -107,8 +116,7 @@ class Relinking:
         return found
 
     def _plan_ahead(self, progress: float, run_work: float) -> None:
-        search_work = 2 * self._patience * (self._instance.count + 300)
-        searches = run_work * self._threads / search_work
+        searches = run_work * self._threads / self._search_work
         self._size = min(max(round(ELITES * searches**0.5), 2), MOST_ELITES)
         self._closeness = CLOSENESS * progress
 
