@@ -21,10 +21,10 @@ class Paths(NamedTuple):
     tail: Ints  # from its end to that of the schedule
 
 
-def tails(tables: Tables, sequence: list[int], shortest: Ints) -> Ints:
-    arcs, tail = tables.predecessors, [0] * len(shortest)
+def tails(tables: Tables, sequence: list[int]) -> Ints:
+    arcs, tail = tables.predecessors, [0] * len(sequence)
     first, earlier, wait = arcs.first.tolist(), arcs.task.tolist(), tables.wait.tolist()
-    time, role = shortest.tolist(), tables.role.tolist()
+    time, role = tables.modes.least.tolist(), tables.role.tolist()
     for task in reversed(sequence):
         for each in earlier[first[task] : first[task + 1]] if role[task] != MILESTONE else ():
             tail[each] = max(tail[each], wait[each] + time[task] + tail[task])
@@ -60,8 +60,8 @@ def _one_machine(tables: Tables, paths: Paths) -> int:
     return max(map(preemptive, lines))
 
 
-def _one_pool(tables: Tables, paths: Paths, shortest: Ints) -> float:
-    pools, bound = tables.pools, 0.0
+def _one_pool(tables: Tables, paths: Paths) -> float:
+    pools, shortest, bound = tables.pools, tables.modes.least, 0.0
     task = np.repeat(np.arange(len(shortest)), np.diff(pools.first_need))
     busy = (tables.role[task] == FREE) & (shortest[task] > 0)
     for pool, units in enumerate(np.diff(pools.first_unit)):
@@ -102,13 +102,13 @@ def workload(tables: Tables, paths: Paths, least: int) -> tuple[float, Floats]:
     return best
 
 
-def lower_bound(tables: Tables, paths: Paths, shortest: Ints) -> tuple[int, float, Floats]:
+def lower_bound(tables: Tables, paths: Paths) -> tuple[int, float, Floats]:
     """On the makespan, in ticks, and on the cost. Also the machines' prices."""
     free = tables.role == FREE
     makespan = int(max(paths.end.max(), (paths.end + paths.tail)[free].max(initial=0), 0))
     makespan = max(makespan, _one_machine(tables, paths))
     priced, prices = workload(tables, paths, makespan)
-    shared = max(priced, _one_pool(tables, paths, shortest))
+    shared = max(priced, _one_pool(tables, paths))
     makespan = max(makespan, math.ceil(shared * (1 - 1e-12)))
     tardiness = float(tables.weight @ np.maximum(paths.end - tables.due, 0))
     return makespan, tables.makespan_weight * makespan + tardiness, prices

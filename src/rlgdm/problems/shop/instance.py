@@ -24,15 +24,14 @@ class Instance:
         self.count, modes = len(tables.role), tables.modes
         self.machines = len(rules.shop.machines)
         self.sequence = [*rules.sequence, *range(len(rules.tasks), self.count)]
-        self.shortest = modes.least
-        self.mean_time = float(self.shortest.mean()) or 1.0
+        self.mean_time = float(modes.least.mean()) or 1.0
         self.free = np.flatnonzero(tables.role == FREE).astype(np.uint32)
 
         for task in range(len(ends), self.count):
             ends.append(max(ends[each] for each in self.predecessors(task)))
         head = self.ticks.of([*alone.ready, *ends[len(alone.ready) :]])
-        self.paths = Paths(head, self.ticks.of(ends), tails(tables, self.sequence, self.shortest))
-        self.least_makespan, self.bound, prices = lower_bound(tables, self.paths, self.shortest)
+        self.paths = Paths(head, self.ticks.of(ends), tails(tables, self.sequence))
+        self.least_makespan, self.bound, prices = lower_bound(tables, self.paths)
         dear = prices[modes.machine] * modes.time
         modes.regret[:] = dear - np.minimum.reduceat(dear, modes.first[:-1])[modes.task]
 
@@ -52,27 +51,27 @@ class Instance:
 
     def _urgency(self) -> tuple[Floats, Floats]:
         """Each task's latest start, and the highest priority that waits on it."""
-        tables, pinned = self.tables, self.tables.role == PINNED
+        tables, least, pinned = self.tables, self.tables.modes.least, self.tables.role == PINNED
         deadline = np.where(tables.weight > 0, tables.due, self.least_makespan * 2.0)
         if tables.makespan_weight:
             deadline = deadline.clip(max=self.least_makespan * 2.0)
-        deadline = np.where(pinned, tables.release + self.shortest, deadline)
+        deadline = np.where(pinned, tables.release + least, deadline)
         own = (tables.weight + tables.makespan_weight) / self.tick_cost + 1e-3
-        end, priority = deadline.tolist(), np.where(pinned, PIN_PRIORITY, own).tolist()
-        arcs, time, wait = tables.predecessors, self.shortest.tolist(), tables.wait.tolist()
+        priority = np.where(pinned, PIN_PRIORITY, own).tolist()
+        arcs, time, wait = tables.predecessors, least.tolist(), tables.wait.tolist()
         first, earlier, milestone = (
             arcs.first.tolist(),
             arcs.task.tolist(),
             tables.role == MILESTONE,
         )
         inherited = np.diff(tables.successors.first).astype(bool) & (tables.weight == 0) & ~pinned
-        end = np.where(inherited, np.inf, end).tolist()
+        end = np.where(inherited, np.inf, deadline).tolist()
         for task in reversed(self.sequence):
             for each in earlier[first[task] : first[task + 1]]:
                 lag = 0 if milestone[task] else wait[each]
                 end[each] = min(end[each], end[task] - time[task] - lag)
                 priority[each] = max(priority[each], priority[task])
-        return np.array(end) - self.shortest, np.array(priority)
+        return np.array(end) - least, np.array(priority)
 
     def _first_schedule(self) -> Schedule:
         """Also spells the shifts out to well past its end."""

@@ -84,7 +84,7 @@ class Timetable:
 
     def dispatch(self, leaning: Leaning) -> Schedule:
         instance = self.instance
-        left = (instance.paths.tail + instance.shortest) / instance.mean_time
+        left = (instance.paths.tail + self.tables.modes.least) / instance.mean_time
         rank = leaning.work * np.log(left + 0.1) - np.log(instance.priority)
         if leaning.jobs is not None:
             rank -= leaning.jobs[instance.job]
