@@ -5,7 +5,8 @@ from .engine.result import Result, Status, Verdict
 from .engine.search import Progress
 from .errors import InputError
 from .model.model import Model
-from .problems.network.data import Customer, Depot, Network, NetworkPlan, Route, Vehicle
+from .problems.network.data import Customer, Depot, Echelon, Network, Period, Vehicle
+from .problems.network.plan import NetworkPlan, Route
 from .problems.reading import read, read_plan
 from .problems.roster.data import RosterPlan, Ward
 from .problems.shop.data import Shop, ShopPlan
@@ -20,6 +21,7 @@ __all__ = [
     "ColouringPlan",
     "Customer",
     "Depot",
+    "Echelon",
     "FacilityLocation",
     "InputError",
     "LinearAssignment",
@@ -27,6 +29,7 @@ __all__ = [
     "Model",
     "Network",
     "NetworkPlan",
+    "Period",
     "Progress",
     "Result",
     "RosterPlan",

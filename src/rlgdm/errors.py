@@ -1,5 +1,7 @@
 """The one exception that means the input is at fault."""
 
+from collections.abc import Collection, Iterable
+
 from pydantic import ValidationError
 
 SHOWN_FAULTS = 10
@@ -12,6 +14,11 @@ class InputError(ValueError):
 def abridged(lines: list[str]) -> list[str]:
     rest = len(lines) - SHOWN_FAULTS
     return [*lines[:SHOWN_FAULTS], f"and {rest} more"] if rest > 0 else lines
+
+
+def require_known(kind: str, names: Iterable[str], known: Collection[str | None]) -> None:
+    if unknown := list(dict.fromkeys(name for name in names if name not in known)):
+        raise InputError(f"the problem has no {kind} {', '.join(abridged(unknown))}")
 
 
 def explain(error: ValidationError, document: object = None) -> str:

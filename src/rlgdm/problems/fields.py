@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 
-from rlgdm.records import LARGEST, Id, not_a_flag
+from rlgdm.records import LARGEST, Amount, Id, not_a_flag
 
 DAY_MINUTES = 24 * 60
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -37,6 +37,17 @@ def _minutes(value: object) -> object:
     ):
         raise ValueError('Input should be whole minutes, or hours such as "7:25" or "37.5 h"')
     return not_a_flag(value)
+
+
+def _any_minutes(value: object) -> object:
+    if isinstance(value, datetime.time):
+        value = f"{value:%H:%M:%S}"
+    if isinstance(value, str):
+        if found := re.fullmatch(r"(\d+):([0-5]\d):([0-5]\d)", value.strip()):
+            return 60 * int(found[1]) + int(found[2]) + int(found[3]) / 60
+        with suppress(ValueError):
+            return float(value)
+    return value if isinstance(value, Real) else _minutes(value)
 
 
 def _clock_time(value: object) -> str:
@@ -93,6 +104,7 @@ def minute_of_day(time: str) -> int:
 
 Whole = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(not_a_flag)]
 Minutes = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_minutes)]
+AnyMinutes = Annotated[Amount, BeforeValidator(_any_minutes)]  # whole or not
 ClockTime = Annotated[str, BeforeValidator(_clock_time)]
 Date = Annotated[datetime.date, BeforeValidator(_date)]
 Day = Annotated[int | str, BeforeValidator(_day)]

@@ -68,7 +68,7 @@ def test_the_papers_preset_improves_by_edits_alone():
 @pytest.mark.parametrize("scale", [1e-6, 1e6])
 def test_quality_does_not_depend_on_the_units(scale):
     network = random_network(2, customers=7)
-    data = network.model_dump()
+    data = network.model_dump(exclude_none=True)
     data["vehicle"] = {key: value * scale for key, value in data["vehicle"].items()}
     for place in data["depots"] + data["customers"]:
         place |= {

@@ -3,10 +3,12 @@
 from rlgdm.engine.state import Starter
 from rlgdm.problems.family import Family
 
-from .check import check, obstacles
-from .data import Network, NetworkPlan
+from .check import check
+from .data import Network
 from .formats import PRODHON, SCHNEIDER
 from .generate import example
+from .obstacles import obstacles
+from .plan import NetworkPlan
 from .vrplib import VRPLIB
 
 

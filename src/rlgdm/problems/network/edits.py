@@ -9,11 +9,11 @@ from rlgdm.engine.state import Action, Observation, Offer, Seat
 from rlgdm.model.graph import Kind, Level, Traits
 
 from .annealer import Annealer, Found
-from .data import NetworkPlan
 from .graphs import LocationGraphs, RoutingGraphs, stack
 from .instance import Instance
 from .kernels.edits import CLOSE, INSERT, OPEN, SWAP, TWO_OPT, edit
 from .kernels.layout import Links
+from .plan import NetworkPlan
 
 PENALTY = 5.0  # the paper's λ: an overload of one typical demand costs this many round trips
 SITE_EDITS, ROUTE_EDITS = 4, 20  # drawn at each step

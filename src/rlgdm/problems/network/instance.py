@@ -8,9 +8,10 @@ from rlgdm.arrays import Floats, Indices, Ints, Singles
 from rlgdm.problems.family import TOLERANCE
 
 from .capacity import holding_all, on_grid, usable
-from .data import Network, NetworkPlan
+from .data import Network
 from .kernels.layout import Echelon, Links, empty_links
 from .kernels.transport import Market
+from .plan import NetworkPlan
 
 NEIGHBOURS = 48  # how far from its seed a ruin may reach
 BLOCK = 2**16  # matrix cells worked out at a time, to stay in the cache

@@ -14,9 +14,9 @@ from rlgdm.model.graph import Kind, Level
 
 from .actions import NOISE_FACTORS, line_actions, proposal_action, touched_sites, trial_actions
 from .annealer import Annealer, Found
-from .data import NetworkPlan
 from .graphs import RoutingGraphs, stack
 from .instance import Instance
+from .plan import NetworkPlan
 from .race import Race, Standings, Trial
 from .runs import Line, outcome, run_trial, temperature
 from .sites import SiteSearch

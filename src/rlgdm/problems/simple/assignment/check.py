@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from rlgdm.engine.result import Verdict
-from rlgdm.problems.network.check import require_known
+from rlgdm.errors import require_known
 
 from .data import AssignmentPlan, LinearAssignment
 

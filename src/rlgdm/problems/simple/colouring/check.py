@@ -1,7 +1,7 @@
 """A colouring's cost and broken rules, in plain Python. Shares nothing with the kernels."""
 
 from rlgdm.engine.result import Verdict
-from rlgdm.problems.network.check import require_known
+from rlgdm.errors import require_known
 
 from .data import Colouring, ColouringPlan
 

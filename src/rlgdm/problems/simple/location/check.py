@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 
 from rlgdm.engine.result import Verdict
-from rlgdm.problems.family import TOLERANCE
-from rlgdm.problems.network.check import overloaded_sites, require_known, shortfall
+from rlgdm.errors import require_known
+from rlgdm.problems.family import TOLERANCE, exceeds
 
 from .data import FacilityLocation, LocationPlan
 
@@ -27,10 +27,19 @@ def check(problem: FacilityLocation, plan: LocationPlan) -> Verdict:
         for name in customers
         if abs(served[name] - 1) > TOLERANCE
     ]
+    violations += [
+        f"depot {site.id} serves {loads[site.id]:.12g}, above its capacity of {site.capacity:.12g}"
+        for site in problem.depots
+        if exceeds(loads[site.id], site.capacity)
+    ]
     opening = math.fsum(problem.depots[columns[name]].opening_cost for name in plan.open_depots)
     costs = {"depots": opening, "service": math.fsum(service)}
-    return Verdict(costs, violations + overloaded_sites(problem.depots, loads))
+    return Verdict(costs, violations)
 
 
 def obstacles(problem: FacilityLocation) -> list[str]:
-    return shortfall(problem.depots, (customer.demand for customer in problem.customers))
+    demand = math.fsum(customer.demand for customer in problem.customers)
+    sizes = [math.inf if site.capacity is None else site.capacity for site in problem.depots]
+    if exceeds(demand, capacity := math.fsum(sizes)):
+        return [f"demand is {demand:.12g} in all, but the depots together hold {capacity:.12g}"]
+    return []

@@ -8,8 +8,14 @@ from pydantic import Field, model_validator
 
 from rlgdm.errors import InputError
 from rlgdm.problems.family import Problem
-from rlgdm.problems.network.data import MOST_CUSTOMERS, MOST_DEPOTS, Site, numbered
+from rlgdm.problems.network.data import MOST_CUSTOMERS, MOST_DEPOTS, numbered
 from rlgdm.records import Amount, Id, Record, require_unique
+
+
+class Site(Record):
+    id: Id
+    capacity: Amount | None = None  # unlimited when absent
+    opening_cost: Amount = 0
 
 
 class Buyer(Record):

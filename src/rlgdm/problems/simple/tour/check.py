@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from rlgdm.engine.result import Verdict
-from rlgdm.problems.network.check import require_known
+from rlgdm.errors import require_known
 
 from .data import GEO_PI, GEO_RADIUS, City, Metric, TourPlan, TravellingSalesman
 
