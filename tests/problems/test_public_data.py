@@ -10,6 +10,7 @@ from tiny import SHARED, needs_shared
 
 import rlgdm
 from rlgdm.cli.bench import best_known, instances
+from rlgdm.problems.reading import FORMATS
 from rlgdm.problems.shop.formats import FORMATS as SHOP_FORMATS
 from rlgdm.problems.shop.rules import Rules
 
@@ -93,8 +94,41 @@ def test_no_other_file_is_taken_for_a_shop(folder):
         assert not any(each.recognises(text) for each in SHOP_FORMATS), path
 
 
+@pytest.mark.parametrize(
+    ("pattern", "layout"),
+    [
+        ("routing/prins/*.dat", "prodhon"),
+        ("routing/barreto/*.dat", "prodhon"),
+        ("odd/coordOr117*", "prodhon"),
+        ("routing/schneider/*.json", "schneider"),
+        ("routing/prins-2e/*.dat", "prodhon-2e"),
+        ("odd/*-2e.*", "prodhon-2e"),
+        ("routing/nguyen-2e/*.txt", "nguyen"),
+        ("routing/contardo-2e/I*", "contardo"),
+        ("simple/vrp/solomon/*.txt", "solomon"),
+        ("simple/vrp/x/*.vrp", "vrplib"),
+        ("simple/facility-location/*.txt", "or-library-cap"),
+        ("simple/assignment/*.txt", "or-library-assign"),
+        ("simple/colouring/*.col", "dimacs"),
+        ("simple/tsp/*.tsp", "tsplib"),
+        ("shop/taillard/*.txt", "job-shop"),
+        ("odd/jsp-*", "job-shop"),
+        ("odd/fjsp-*", "flexible-job-shop"),
+    ],
+)
+def test_each_file_is_recognised_as_its_own_format_alone(pattern, layout):
+    paths = list(DATA.glob(pattern))
+    assert paths
+    for path in paths:
+        text = path.read_text()
+        fitting = {name for name, each in FORMATS.items() if each.recognises(text)}
+        assert fitting - {"json"} == {layout}, path
+
+
 def test_flawed_files_are_read_rightly_or_refused():
     network = rlgdm.read(DATA / "odd/coordOr117.four-numbers-a-depot.dat")
     assert (len(network.customers), network.depots[1].x, network.depots[1].y) == (117, 1182, 970)
-    with pytest.raises(rlgdm.InputError, match="more than the counts at the top allow"):
+    with pytest.raises(
+        rlgdm.InputError, match=r"line \d+: the block of route costs .* lacks a number"
+    ):
         rlgdm.read(DATA / "odd/coord200-10-3b-2e.one-number-missing.dat")

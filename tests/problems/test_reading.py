@@ -116,6 +116,7 @@ def test_a_file_cut_short_anywhere_is_refused_or_still_whole(read, name):
             "customers C2, demand: .* greater than or equal to 0",
         ),
         (PRODHON + "7", "line 28: more than the counts at the top allow"),
+        ("3" + PRODHON[1:], "line 7: the block of customer positions has a number too many"),
         (PRODHON[:-2] + "2", "must be 0 or 1"),
         ("999999999\n2\n", "from 1 to 10,000"),
         (

@@ -2,10 +2,13 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rlgdm.errors import InputError
 
+Line = tuple[int, list[str]]  # its number and its words
+
+OPENING = 100_000  # characters, from which a layout is judged
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
@@ -26,7 +29,7 @@ def count(word: str, line: int, what: str, limit: int) -> int:
     return int(value)
 
 
-def filled_lines(text: str) -> list[tuple[int, list[str]]]:
+def filled_lines(text: str) -> list[Line]:
     """Each line that has anything on it, as its number and its words."""
     lines = enumerate(map(str.split, text.splitlines()), start=1)
     return [(line, words) for line, words in lines if words]
@@ -36,6 +39,11 @@ def opening_widths(text: str) -> tuple[int, int]:
     """The number of words on each of the first two lines that have any."""
     lines = (words for line in text.splitlines() if (words := line.split()))
     return len(next(lines, [])), len(next(lines, []))
+
+
+def line_widths(text: str) -> list[int]:
+    """The number of words on each line that has any. Of a long text, only the opening's."""
+    return [len(words) for _, words in filled_lines(text[:OPENING])]
 
 
 def is_square(text: str) -> bool:
@@ -61,8 +69,21 @@ def opens_like(text: str, first_line: int, length: Callable[[float, float], floa
     return len(words) > 2 and len(words) == length(float(words[0]), float(words[1]))
 
 
+def row(words: list[str], line: int, owner: str, fields: Sequence[str]) -> dict[str, float]:
+    """A line that has exactly one number for each field."""
+    if len(words) != len(fields):
+        raise InputError(
+            f"line {line}: {owner} must have {len(fields)} numbers ({', '.join(fields)}), "
+            f"but has {len(words)} ({' '.join(words)!r:.40})"
+        )
+    return {
+        field: number(word, line, f"{owner}'s {field}")
+        for field, word in zip(fields, words, strict=True)
+    }
+
+
 class Numbers:
-    def __init__(self, lines: list[tuple[int, list[str]]]) -> None:
+    def __init__(self, lines: list[Line]) -> None:
         self._words = ((word, line) for line, words in lines for word in words)
 
     def _next(self, what: str) -> tuple[str, int]:
@@ -84,3 +105,24 @@ class Numbers:
     def finish(self) -> None:
         for word, line in self._words:
             raise InputError(f"line {line}: more than the counts at the top allow ({word!r:.40})")
+
+
+class Rows:
+    """A record on each line, so that a missing number cannot shift the fields that follow it."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = iter(filled_lines(text))
+        self.line = 0  # of the last row taken
+
+    def take(self, owner: str, *fields: str) -> dict[str, float]:
+        self.line, words = next(self._lines, (0, []))
+        if not words:
+            raise InputError(f"the file ends before {owner}; it is cut short or lacks a line")
+        return row(words, self.line, owner, fields)
+
+    def count(self, value: float, what: str, limit: int) -> int:
+        """`value` is from the last row taken."""
+        return count(repr(value), self.line, what, limit)
+
+    def finish(self) -> None:
+        Numbers(list(self._lines)).finish()

@@ -9,6 +9,8 @@ from .formats import PRODHON, SCHNEIDER
 from .generate import example
 from .obstacles import obstacles
 from .plan import NetworkPlan
+from .solomon import SOLOMON
+from .two_echelons import CONTARDO, NGUYEN, PRODHON_2E
 from .vrplib import VRPLIB
 
 
@@ -23,5 +25,11 @@ def _prepare(network: Network, start: NetworkPlan | None, elementary: bool) -> S
 
 
 FAMILY = Family(
-    Network, NetworkPlan, (PRODHON, SCHNEIDER, VRPLIB), example, check, obstacles, _prepare
+    Network,
+    NetworkPlan,
+    (PRODHON, SCHNEIDER, PRODHON_2E, NGUYEN, CONTARDO, VRPLIB, SOLOMON),
+    example,
+    check,
+    obstacles,
+    _prepare,
 )

@@ -1,64 +1,192 @@
-"""Readers for the location-routing benchmarks of Prodhon and of Schneider and Löffler."""
+"""Readers for the location-routing benchmarks of Prodhon and of Schneider and Löffler.
+
+The two-echelon layouts are told apart here too, as Prodhon's must not be taken for them.
+"""
 
 import re
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import ConfigDict
 
 from rlgdm.errors import InputError
 from rlgdm.files.documents import parse_json
-from rlgdm.files.numbers import Numbers, filled_lines, is_number, opens_like
+from rlgdm.files.numbers import Line, Numbers, filled_lines, is_number, line_widths, opens_like
 from rlgdm.problems.family import Format
 from rlgdm.problems.shop.formats import is_a_shop
 from rlgdm.records import Amount, Number, Record
 
 from .data import MOST_CUSTOMERS, MOST_DEPOTS, Network
+from .solomon import is_solomon
 
 WHOLE_COST_FACTOR = 100  # where costs are whole numbers, a leg costs ceil(100 × distance)
+TWO_ECHELON_EXTRA = 4  # numbers: the top depot's position, and its vehicle's capacity and cost
 
 
-def _recognise_prodhon(text: str) -> bool:
-    fits = opens_like(text, 1, lambda customers, depots: 5 + 3 * customers + 4 * depots)
-    return fits and not is_a_shop(text)
+def is_nguyen(text: str) -> bool:
+    """Four pairs, satellites of four numbers, then customers of three; one line may be amiss."""
+    widths = line_widths(text)
+    header, rest = widths[:4], widths[4:]
+    if header.count(2) < 3 or 4 not in widths[3:6] or sum(w not in (3, 4) for w in rest) > 1:
+        return False
+    # With no customers it is cut short, unless it is OR-Library's layout for three depots.
+    counts = text.split(maxsplit=2)[:2]
+    return (3 in rest or counts[0] != "3") and any(map(is_number, counts)) and not is_a_shop(text)
 
 
-def _parse_prodhon(text: str) -> Network:
-    lines = filled_lines(text)
+def is_contardo(text: str) -> bool:
+    """Lines of eight numbers and of four, then places of four or five; one line may be amiss."""
+    widths = line_widths(text)
+    if len(widths) < 2 or widths[0] < 7 or not any(map(is_number, text.split(maxsplit=2)[:2])):
+        return False
+    amiss = (widths[0] != 8) + (widths[1] != 4) + sum(w not in (4, 5) for w in widths[2:])
+    return amiss <= 1 and not is_a_shop(text)
+
+
+def _length(customers: float, sites: float) -> float:
+    return 5 + 3 * customers + 4 * sites
+
+
+def _positions(text: str) -> int:
+    """The number of lines straight below the two counts that could each be a position."""
+    widths = [len(words) for _, words in filled_lines(text)]
+    below = widths[1 if widths[0] > 1 else 2 :]
+    return sum(1 for _ in takewhile(lambda width: width in (2, 4), below))
+
+
+def _blocks(lines: list[Line]) -> list[Line]:
+    """The words between blank lines, each block with the number of its first line."""
+    blocks: list[Line] = []
+    for (above, _), (line, words) in pairwise([(-1, []), *lines]):
+        if line > above + 1:
+            blocks.append((line, []))
+        blocks[-1][1].extend(words)
+    return blocks
+
+
+def prodhon_echelons(text: str) -> int:
+    """1 or 2 for a file in Prodhon's layout, even a damaged one, and 0 for any other."""
+    fits = opens_like(text, 1, _length) or opens_like(
+        text, 1, lambda *counts: _length(*counts) + TWO_ECHELON_EXTRA
+    )
+    if not fits or is_a_shop(text) or is_nguyen(text) or is_contardo(text):
+        return 0
+    words, widths = text.split(), line_widths(text)
+    if len(words) < 2:
+        return 1
+    customers, sites = map(float, words[:2])
+    positions, surplus = _positions(text), len(words) - _length(customers, sites)
+    if widths[:1] == [2] and positions == customers:
+        return 0  # OR-Library's layout, with a pair for each of its first count
+    # The positions outweigh the length, as a file cut short may have the other kind's.
+    if positions == customers + sites:
+        lacks_a_position = surplus in (2, 3) and widths[2:3] == [2]
+        return 2 if lacks_a_position else 1
+    if positions == customers + sites + 1:
+        sizes = [len(block) for _, block in _blocks(filled_lines(text))]
+        has_a_customer_too_many = surplus in (2, 3) and sizes[:2] == [2, 2 * sites]
+        return 1 if has_a_customer_too_many else 2
+    return 2 if 3 <= surplus <= 6 else 1  # two echelons' length, but for one number or one line
+
+
+def is_laid_out_as_a_network(text: str) -> bool:
+    """Whether its lines are a network's, though another format has as many numbers."""
+    if line_widths(text)[:2] == [1, 1] and prodhon_echelons(text):
+        return _positions(text) >= sum(map(float, text.split(maxsplit=2)[:2]))
+    return is_nguyen(text) or is_contardo(text) or is_solomon(text)
+
+
+class Prodhon(NamedTuple):
+    """The sites serve the customers. Of two vehicles, theirs comes first."""
+
+    top_at: list[list[float]]  # the depot above the sites, if there are two echelons
+    site_at: list[list[float]]
+    customer_at: list[list[float]]
+    vehicle_capacity: list[float]
+    site_capacity: list[float]
+    demand: list[float]
+    opening_cost: list[float]
+    vehicle_cost: list[float]
+    real_costs: bool
+
+
+def _require_blocks(lines: list[Line], sizes: dict[str, int]) -> None:
+    """Where blank lines part the blocks as published, name the one with too few or too many."""
+    blocks = _blocks(lines)
+    whole = sum(len(words) for _, words in lines) == sum(sizes.values()) + 1
+    if whole or len(blocks) != len(sizes) + 1:  # the closing number is one more
+        return
+    for (line, words), (what, size) in zip(blocks, sizes.items(), strict=False):
+        if len(words) != size:
+            fault = "lacks a number" if len(words) < size else "has a number too many"
+            raise InputError(
+                f"line {line}: the block of {what} {fault}, or a count at the top is wrong "
+                f"(expected {size:,}, found {len(words):,})"
+            )
+
+
+def read_prodhon(text: str, echelons: int) -> Prodhon:
+    kind, name = ("depot", "depot D") if echelons == 1 else ("satellite", "satellite S")
+    lines, tops = filled_lines(text), echelons - 1
     counts = Numbers(lines)
     customers = counts.count("the number of customers", MOST_CUSTOMERS)
-    depots = counts.count("the number of depots", MOST_DEPOTS)
+    sites = counts.count(f"the number of {kind}s", MOST_DEPOTS - tops)
     # One of Barreto's files has two zeros after each depot's position.
-    depot_lines = [words for _, words in lines[2 : 2 + depots]]
+    site_lines = [words for _, words in lines[2 : 2 + tops + sites]]
     if all(
         len(words) == 4 and all(is_number(word) and not float(word) for word in words[2:])
-        for words in depot_lines
+        for words in site_lines
     ):
-        for words in depot_lines:
+        for words in site_lines:
             del words[2:]
+    both = " of the two echelons" * tops
+    sizes = {
+        "counts": 2,
+        f"{'depot and ' * tops}{kind} positions": 2 * (tops + sites),
+        "customer positions": 2 * customers,
+        f"vehicle capacities{both}": echelons,
+        f"{kind} capacities": sites,
+        "demands": customers,
+        "opening costs": sites,
+        f"route costs{both}": echelons,
+    }
+    _require_blocks(lines, sizes)
 
     numbers = Numbers(lines)
     numbers.each("the counts", 2)
-    depot_at = [numbers.each(f"depot D{i + 1}'s position", 2) for i in range(depots)]
-    customer_at = [numbers.each(f"customer C{i + 1}'s position", 2) for i in range(customers)]
-    vehicle_capacity = numbers.one("the vehicle capacity")
-    depot_capacity = numbers.each("depot D{}'s capacity", depots)
-    demand = numbers.each("customer C{}'s demand", customers)
-    opening_cost = numbers.each("depot D{}'s opening cost", depots)
-    vehicle_cost = numbers.one("the cost of a route")
+    whose = ["the"] if echelons == 1 else ["the lower echelon's", "the upper echelon's"]
+    parts = (
+        [numbers.each("depot D1's position", 2) for _ in range(tops)],
+        [numbers.each(f"{name}{i + 1}'s position", 2) for i in range(sites)],
+        [numbers.each(f"customer C{i + 1}'s position", 2) for i in range(customers)],
+        [numbers.one(f"{each} vehicle capacity") for each in whose],
+        numbers.each(f"{name}{{}}'s capacity", sites),
+        numbers.each("customer C{}'s demand", customers),
+        numbers.each(f"{name}{{}}'s opening cost", sites),
+        [numbers.one(f"{each} cost of a route") for each in whose],
+    )
     real_costs = numbers.one("the closing 0 or 1")
     numbers.finish()
     if real_costs not in (0, 1):
-        raise InputError(f"the last number must be 0 or 1 (found {real_costs:g})")
+        raise InputError(
+            f"line {lines[-1][0]}: the last number must be 0 or 1 (found {real_costs:g})"
+        )
+    return Prodhon(*parts, bool(real_costs))
+
+
+def _parse_prodhon(text: str) -> Network:
+    file = read_prodhon(text, echelons=1)
     return Network.from_arrays(
-        depots=depot_at,
-        customers=customer_at,
-        demand=demand,
-        vehicle_capacity=vehicle_capacity,
-        depot_capacity=depot_capacity,
-        opening_cost=opening_cost,
-        vehicle_cost=vehicle_cost,
-        distance_cost=1 if real_costs else WHOLE_COST_FACTOR,
-        rounding="none" if real_costs else "up",
+        depots=file.site_at,
+        customers=file.customer_at,
+        demand=file.demand,
+        vehicle_capacity=file.vehicle_capacity[0],
+        depot_capacity=file.site_capacity,
+        opening_cost=file.opening_cost,
+        vehicle_cost=file.vehicle_cost[0],
+        distance_cost=1 if file.real_costs else WHOLE_COST_FACTOR,
+        rounding="none" if file.real_costs else "up",
     )
 
 
@@ -106,5 +234,5 @@ def _parse_schneider(text: str) -> Network:
     )
 
 
-PRODHON = Format("prodhon", _recognise_prodhon, _parse_prodhon)
+PRODHON = Format("prodhon", lambda text: prodhon_echelons(text) == 1, _parse_prodhon)
 SCHNEIDER = Format("schneider", _recognise_schneider, _parse_schneider)

@@ -10,6 +10,7 @@ from rlgdm.files.numbers import count, number
 from rlgdm.problems.family import Format
 
 from .data import MOST_CUSTOMERS, Network, numbered
+from .solomon import is_solomon
 
 KEYWORDS = {"CAPACITY", "DEMAND_SECTION", "DEPOT_SECTION"}
 
@@ -52,7 +53,7 @@ def _parse(text: str) -> Network:
 
 
 def _recognise(text: str) -> bool:
-    return declared_type(text) not in (None, *TOUR_TYPES)
+    return declared_type(text) not in (None, *TOUR_TYPES) and not is_solomon(text)
 
 
 VRPLIB = Format("vrplib", _recognise, _parse)

@@ -7,16 +7,14 @@ from functools import partial
 from itertools import pairwise
 
 from rlgdm.errors import InputError
-from rlgdm.files.numbers import count, filled_lines, is_number, number
+from rlgdm.files.numbers import OPENING, Line, count, filled_lines, is_number, number
 from rlgdm.problems.family import Format
 
 from .data import MOST_MACHINES, MOST_OPERATIONS, Shop
 
-Line = tuple[int, list[str]]  # its number and its words
 Route = list[dict[int, float]]  # for each step, the durations by the file's machine numbers
 RouteReader = Callable[[Line, str, int], Route]  # from a line, its job and the machine count
 
-OPENING = 100_000  # characters, and
 SAMPLE = 20  # rows, from which a layout is judged
 NARROWEST = 4  # numbers in a row that is neither a header nor a pair of another family's
 REGULAR = 6  # jobs in the smallest public instance; smaller examples are often ragged
@@ -243,7 +241,7 @@ def _readings(text: str) -> Sequence[Callable[[str], Shop]]:
         for read_route in (_plain_route, _flexible_route)
     )
     widths = [len(words) for _, words in rows]
-    if max(widths) < NARROWEST:  # other families open with pairs too, so nothing may be amiss
+    if max(widths[:3]) < NARROWEST:  # other families open with pairs too, so nothing may be amiss
         return [_parse_job_shop] if plain and _succeeds(_parse_job_shop, text) else []
     if 2 * max(plain, flexible) < len(rows) and not _has_a_long_row_each(text, jobs):
         return []

@@ -5,6 +5,7 @@ import re
 from rlgdm.errors import InputError
 from rlgdm.files.numbers import count, filled_lines, number
 from rlgdm.problems.family import Format
+from rlgdm.problems.network.solomon import is_solomon
 
 from .data import MOST_EDGES, MOST_NODES, Colouring
 
@@ -14,7 +15,7 @@ _TOO_MANY = f"a graph may have at most {MOST_EDGES:,} edges"
 
 
 def _recognise(text: str) -> bool:
-    return bool(_OPENING.match(text) or _HEADER.search(text))
+    return bool(_HEADER.search(text) or (_OPENING.match(text) and not is_solomon(text)))
 
 
 def _counts(line: int, words: list[str]) -> tuple[int, int]:

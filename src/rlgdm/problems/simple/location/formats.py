@@ -3,6 +3,7 @@
 from rlgdm.files.numbers import Numbers, filled_lines, opens_like
 from rlgdm.problems.family import Format
 from rlgdm.problems.network.data import MOST_CUSTOMERS, MOST_DEPOTS
+from rlgdm.problems.network.formats import is_laid_out_as_a_network
 from rlgdm.problems.shop.formats import is_a_shop
 
 from .data import FacilityLocation
@@ -10,7 +11,7 @@ from .data import FacilityLocation
 
 def _recognise(text: str) -> bool:
     fits = opens_like(text, 2, lambda depots, customers: 2 + 2 * depots + customers * (depots + 1))
-    return fits and not is_a_shop(text)
+    return fits and not (is_a_shop(text) or is_laid_out_as_a_network(text))
 
 
 def _parse(text: str) -> FacilityLocation:

@@ -9,6 +9,7 @@ from rlgdm.files.keywords import ROUNDING, TOUR_TYPES, Parts, declared_type, fin
 from rlgdm.files.numbers import count
 from rlgdm.problems.family import Format
 from rlgdm.problems.network.data import Rounding
+from rlgdm.problems.network.solomon import is_solomon
 
 from .data import MOST_CITIES, MOST_IN_A_MATRIX, Metric, TourPlan, TravellingSalesman
 
@@ -68,4 +69,8 @@ def parse_tour(text: str, problem: TravellingSalesman) -> TourPlan | None:
     return TourPlan(tour=[cities[number - 1].id for number in numbers])
 
 
-TSPLIB = Format("tsplib", lambda text: declared_type(text) in TOUR_TYPES, _parse)
+def _recognise(text: str) -> bool:
+    return declared_type(text) in TOUR_TYPES and not is_solomon(text)
+
+
+TSPLIB = Format("tsplib", _recognise, _parse)
