@@ -162,4 +162,5 @@ def solve(
         bounds.get(status, outcome.bound),
         outcome.reasons,
         verdict.report,
+        outcome.alternatives,
     )

@@ -51,6 +51,7 @@ class Result(Generic[Plan]):
     lower_bound: float | None = None  # a cost that no feasible plan is below, where one is proven
     reasons: list[str] = field(default_factory=list)  # why no plan exists, when that is proven
     report: Any = None  # as in a `Verdict`
+    alternatives: list[Any] = field(default_factory=list)  # records with `describe`, best first
 
     @property
     def feasible(self) -> bool:
@@ -61,9 +62,11 @@ class Result(Generic[Plan]):
         account = {key: getattr(self, key) for key in ACCOUNT}
         if self.report:
             account[REPORT] = self.report.model_dump()
+        if self.alternatives:
+            account[ALTERNATIVES] = [each.model_dump() for each in self.alternatives]
         write_document(Path(path), account | self.plan.model_dump())
 
 
 # What a plan's file says beside the plan. A reader ignores it and works it out again.
 ACCOUNT = ("problem", "status", "cost", "lower_bound", "costs", "violations", "reasons", "seconds")
-REPORT = "report"
+REPORT, ALTERNATIVES = "report", "alternatives"

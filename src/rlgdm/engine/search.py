@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 from rlgdm.model.model import Model
 from rlgdm.model.weights import Sizes
+from rlgdm.records import Record
 
 from .clock import Burst, Clock
 from .controllers import Controller
@@ -48,6 +49,7 @@ class Outcome(NamedTuple):
     statistics: Statistics
     bound: float | None
     reasons: list[str]
+    alternatives: list[Record]
 
 
 class _OneBlasThread:
@@ -143,4 +145,5 @@ def _outcome(workers: list[Worker]) -> Outcome:
     offers = [worker.state.offer() for worker in workers]
     bound = max((offer.bound for offer in offers if offer.bound is not None), default=None)
     reasons = [reason for offer in offers for reason in offer.reasons]
-    return Outcome(best.repair(), any(offer.proven for offer in offers), statistics, bound, reasons)
+    plan, proven = best.repair(), any(offer.proven for offer in offers)
+    return Outcome(plan, proven, statistics, bound, reasons, best.offer().others())

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlgdm.model.graph import Level, Traits
 from rlgdm.model.model import Model
+from rlgdm.records import Record
 
 from .clock import Burst
 
@@ -57,6 +58,7 @@ class Offer(NamedTuple):
     proven: bool = False  # whether the plan is known to be optimal
     bound: float | None = None  # a cost that no feasible plan is below
     reasons: tuple[str, ...] = ()  # proofs that no plan exists
+    others: Callable[[], list[Record]] = list  # the runners-up, asked for once the search is over
 
 
 class State(Protocol):

@@ -9,16 +9,19 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit
+from numba import njit, types
 from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.extending import models, register_jitable, register_model, typeof_impl
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Tuple = TypeVar("Tuple", bound=type)
 Rng = NDArray[np.uint64]
 
 # Without Numba's runtime a kernel cannot allocate, but passing tuples of arrays costs nothing.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
 
 @cache
@@ -38,15 +41,67 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    compiled = njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled = njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable: compile at each launch
         compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 
+class _Part(JITCodeLibrary):  # type: ignore[misc]
+    """Code that only runs inside kernels, which optimise it and turn it into machine code."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_specific(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps the copy that kernels take
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_specific()
+
+
+class _PartCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        if any(isinstance(each, _Bundle) for each in self.state.args):
+            self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
 def inlined(function: Function) -> Function:
     """Compile a function into the kernels that call it. From Python it runs uncompiled."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=True, pipeline_class=_PartCompiler, **_OPTIONS)(function))
+
+
+def called(function: Function) -> Function:
+    """As `inlined`, but compiled once: for a large function that is rarely run."""
+    return cast(Function, register_jitable(pipeline_class=_PartCompiler, **_OPTIONS)(function))
+
+
+class _Bundle(types.NamedTuple):  # type: ignore[misc]
+    pass
+
+
+@register_model(_Bundle)
+class _BundleModel(models.TupleModel):  # type: ignore[misc]
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    from_argument = as_argument
+
+
+def bundled(kind: Tuple) -> Tuple:
+    """Pass a large named tuple whole. Numba would spell out each array's parts at every call."""
+
+    @typeof_impl.register(kind)  # type: ignore[untyped-decorator]
+    def _(value: Any, context: Any) -> _Bundle:
+        return _Bundle([typeof_impl(each, context) for each in value], kind)
+
+    return kind
 
 
 def seeded(generator: np.random.Generator) -> Rng:

@@ -13,6 +13,7 @@ from . import FAMILIES
 from .family import Problem
 from .network.annealer import Annealer
 from .network.data import Depot, Network
+from .network.estimate import simple_estimate
 from .network.generate import Shape, between, generate
 from .network.graphs import RoutingGraphs
 from .network.instance import Instance
@@ -44,7 +45,7 @@ def location_lesson(generator: np.random.Generator, steps: int) -> Lesson:
     # Only these levels, so that a new level type does not change what is drawn afterwards.
     model = Model.untrained(Sizes(), generator, [LevelType.LOCATION, LevelType.ROUTING])
     seat = Seat(0, 1, generator, model)
-    search = SiteSearch(market, np.zeros(len(market.capacity), np.bool_), seat)
+    search = SiteSearch(simple_estimate(market), np.zeros(len(market.capacity), np.bool_), seat)
     for _ in range(2):
         search.chain(search.drawn(), Burst.untimed(), search.chain_work)
     solved, _ = search.shortlist()[0]
@@ -52,7 +53,7 @@ def location_lesson(generator: np.random.Generator, steps: int) -> Lesson:
     for noise in np.arange(1, steps + 1) / steps:
         flipped = generator.random(len(solved)) < np.where(solved, noise * (1 - noise), noise**2)
         plans.append(search.completed(solved ^ flipped))
-    graphs = search.graphs
+    [graphs] = search.graphs
     flows = search.amounts(solved)[graphs.edge_site, graphs.edge_customer]
     return Lesson([graphs.graph(plan) for plan in plans], solved, flows > 0)
 
@@ -64,7 +65,7 @@ def routing_lesson(generator: np.random.Generator, steps: int) -> Lesson:
     annealer.begin(instance.cheap)
     annealer.anneal(1.5, 0.05, 400 * sweep)
     annealer.load(annealer.best().links)
-    routing = RoutingGraphs(instance)
+    routing = RoutingGraphs(instance, 0)
     graphs = [routing.graph(annealer)]
     for temperature in np.geomspace(0.3, 10, steps):
         annealer.anneal(temperature, temperature, 3 * sweep)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from rlgdm.engine.result import ACCOUNT, REPORT
+from rlgdm.engine.result import ACCOUNT, ALTERNATIVES, REPORT
 from rlgdm.errors import InputError
 from rlgdm.files.disk import naming, read_text
 from rlgdm.files.documents import parse_document
@@ -76,8 +76,9 @@ def _parse_json_plan(text: str, family: AnyFamily) -> Record:
         raise InputError(f"a plan for a {document['problem']} problem, not a {kind}")
     if not document.keys() & family.plan.model_fields:
         raise InputError(f'not a plan: it has no "{next(iter(family.plan.model_fields))}"')
+    ignored = (*ACCOUNT, REPORT, ALTERNATIVES)
     plan: Record = family.plan.from_dict(
-        {key: value for key, value in document.items() if key not in (*ACCOUNT, REPORT)}
+        {key: value for key, value in document.items() if key not in ignored}
     )
     return plan
 

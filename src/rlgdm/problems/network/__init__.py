@@ -6,7 +6,7 @@ from rlgdm.problems.family import Family
 from .check import check
 from .data import Network
 from .formats import PRODHON, SCHNEIDER
-from .generate import example
+from .generate import example, layered_example
 from .obstacles import obstacles
 from .plan import NetworkPlan
 from .solomon import SOLOMON
@@ -32,4 +32,5 @@ FAMILY = Family(
     check,
     obstacles,
     _prepare,
+    example_like=lambda network: example if network.is_plain else layered_example,
 )

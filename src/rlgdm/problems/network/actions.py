@@ -37,7 +37,8 @@ def line_actions(
     actions = [Action(Traits(kind, depth=1, promise=promise)) for kind in NOISE_FACTORS]
     if len(depots := np.flatnonzero(used)) > 1:
         depot = depots[burst.step % len(depots)]
-        actions.append(Action(Traits(Kind.FOCUS, depth=1, promise=promise), depot))
+        depth = 1 - instance.level[depot] / len(instance.sites_at)
+        actions.append(Action(Traits(Kind.FOCUS, depth=depth, promise=promise), depot))
     return actions
 
 

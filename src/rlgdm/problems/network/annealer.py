@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlgdm.arrays import Flags, Indices, Ints
+from rlgdm.arrays import Flags, Floats, Indices, Ints
 from rlgdm.engine.state import Score
 from rlgdm.problems.compiled import seeded
 
 from .instance import Instance
 from .kernels.anneal import Noise, anneal
-from .kernels.layout import COST, EXCESS, UNSERVED, Links, empty_links, empty_routes
+from .kernels.layout import UNSERVED, Links, empty_routes
+from .kernels.ledger import COST, EXCESS, OPEN, Ledger
 from .kernels.merge import merge
 from .kernels.recreate import serve
 from .kernels.routes import load_plan
+from .numbering import Tour
 
-REMOVALS = 6.5  # customers in a typical ruin
-FIRST_PRICE = 5.0  # of a unit of overload, in legs for each typical demand
+REMOVALS = 6.5  # stops in a typical ruin
+LONGEST_STRING = 5.0  # chosen by random search; quality is flat within a factor of two
+TIMED_RUIN = 1.0
+FIRST_PRICE = 5.0  # of a typical stop's overload or lateness, in legs
 
 
 class Found(NamedTuple):
@@ -25,93 +29,160 @@ class Found(NamedTuple):
     links: Links
 
 
+def _indices(flags: Flags) -> Indices:
+    return np.flatnonzero(flags).astype(np.uint32)
+
+
 class Annealer:
     def __init__(self, instance: Instance, generator: np.random.Generator) -> None:
-        self.instance, self.echelon = instance, instance.echelon
-        self.routes = empty_routes(instance.echelon)
+        self.instance, self.layout = instance, instance.layout
+        self._best = instance.empty_links()
+        self.routes = empty_routes(instance.layout, self._best, instance.ledger)
         self.record = math.inf  # the least feasible cost since `begin`, less prepaid depots
-        self._best = empty_links(instance.customers)
-        self._everyone = np.arange(instance.customers, dtype=np.uint32)
-        self._sites = np.arange(len(instance.cheap), dtype=np.uint32)
-        self._unit_price = instance.leg / instance.unit_demand
+        self._everyone = np.arange(instance.stops_at[-1].stop, dtype=np.uint32)
+        self._anywhere = np.ones_like(instance.cheap)
+        self._sites = _indices(self._anywhere)
         self._generator, self._rng = generator, seeded(generator)
 
     @property
     def homes(self) -> Ints:
-        """Each customer's site."""
-        routes, customers = self.routes, self.instance.customers
-        return routes.place[routes.route[:customers]].astype(np.int64) - customers
+        """Each stop's site, or -1."""
+        route = self.routes.route[: len(self.instance.place)]
+        sites = self.routes.place[route].astype(np.int64) - self.layout.first_site
+        return np.where(route == UNSERVED, -1, sites)
+
+    def beneath(self, sites: Flags) -> Flags:
+        """The stops that these sites supply, directly or not. The last axis is the sites'."""
+        instance, homes = self.instance, self.homes
+        stops = sites[..., homes] & (homes >= 0)
+        bases = instance.visits + homes * len(instance.periods) + instance.period
+        for rows in instance.stops_at[-2::-1]:
+            stops[..., rows] |= stops[..., bases[rows].clip(min=0)] & (homes[rows] >= 0)
+        return stops
+
+    def loads(self, stops: slice) -> tuple[Floats, Floats, Floats | float]:
+        """Each stop's demand, and its vehicle's load and capacity, in the tightest measure."""
+        ledger, route = self.routes.ledger, self.routes.route[stops]
+        if ledger is None:
+            return self.layout.demand, self.routes.load[route], self.layout.vehicle_capacity
+        cargo, holds = (each[:, self.instance.measure] for each in (ledger.cargo, ledger.holds))
+        return cargo[stops], cargo[route] * (route != UNSERVED), holds[self.routes.vehicle[route]]
 
     @property
     def used(self) -> Flags:
         return self.routes.site_stops > 0
 
     def _prepaid(self, used: Flags) -> float:
-        return float((self.instance.echelon.opening_cost - self.echelon.opening_cost) @ used)
+        waived = self.instance.layout.opening_cost - self.layout.opening_cost
+        return float(waived @ used) + self.instance.sunk_cost
 
     @property
     def score(self) -> Score:
-        totals = self.routes.totals
-        violation = totals[EXCESS] / (self.instance.unit_demand * self.instance.customers)
-        return Score(float(violation), float(totals[COST]) + self._prepaid(self.used))
+        totals, ledger = self.routes.totals, self.routes.ledger
+        excess = totals[EXCESS] / self.instance.unit_demand
+        if ledger and excess:
+            over = ledger.accounts["used"] - ledger.accounts["limit"]
+            excess = over.clip(min=0) @ (1 / ledger.accounts["unit"])
+        cost = float(totals[COST]) + self._prepaid(self.used)
+        return Score(float(excess / self.instance.visits), cost)
 
     def current(self) -> Found:
-        return Found(self.score, Links(self.routes.after, self.routes.place).copy())
+        return Found(self.score, Links(*self.routes[: len(Links._fields)]).copy())
 
     def best(self) -> Found:
         """The best feasible plan since `begin`, or else the current one."""
         if self.record == math.inf:
             return self.current()
         links = self._best.copy()
-        return Found(Score(0.0, self.record + self._prepaid(self.used_by(links))), links)
-
-    def used_by(self, links: Links) -> Flags:
-        customers = self.instance.customers
-        places = links.place[customers:][links.after[customers:] < customers]
-        return np.bincount(places - customers, minlength=len(self.instance.cheap)) > 0
+        return Found(Score(0.0, self.record + self._prepaid(self.instance.used_by(links))), links)
 
     def load(self, links: Links) -> None:
         """Continue from another plan, at the present prices."""
-        load_plan(self.echelon, self.routes, links)
+        load_plan(self.layout, self.routes, links)
 
-    def _serve(self, priority: np.ndarray) -> None:
-        waiting = np.flatnonzero(self.routes.route[: self.instance.customers] == UNSERVED)
-        order = waiting[np.argsort(-priority[waiting], kind="stable")].astype(np.uint32)
-        serve(self.echelon, self.routes, order, self._sites)
+    def set_prices(self, price: float) -> None:
+        """`price` is for a typical stop's worth of any excess. Load a plan afterwards."""
+        self.routes.price[:], self.routes.toll[:] = price / self.instance.unit_demand, 0
+        if ledger := self.routes.ledger:
+            accounts = ledger.accounts
+            accounts["price"] = np.maximum(price / accounts["unit"], accounts["floor"])
+            accounts["toll"] = ledger.stops["link"] = 0
 
-    def _reset(self, allowed: Flags, prepaid: Flags, price: float) -> None:
-        opening_cost = np.where(prepaid, 0, self.instance.echelon.opening_cost)
-        self.echelon = self.instance.echelon._replace(opening_cost=opening_cost)
-        self._sites, self.record = np.flatnonzero(allowed).astype(np.uint32), math.inf
-        self.routes.price[:], self.routes.toll[:] = price, 0
+    def _serve(self, priority: Floats, hopeful: bool) -> None:
+        """Serve the visits that wait, then supply each level's sites, the busiest first."""
+        ledger, stops = self.routes.ledger, self._everyone
+        wanted, keys = np.ones(len(stops), np.bool_), np.zeros(len(stops))
+        keys[: len(priority)] = priority
+        for level, rows in enumerate(self.instance.stops_at):
+            if ledger and level:
+                wanted[rows], keys[rows] = ledger.stops["served"][rows] > 0, self.loads(rows)[0]
+            served = self.routes.route[rows] != UNSERVED
+            idle, waiting = stops[rows][served & ~wanted[rows]], stops[rows][~served & wanted[rows]]
+            order = waiting[np.argsort(-keys[waiting], kind="stable")]
+            serve(self.layout, self.routes, idle, order, self._sites, hopeful, self._rng)
+
+    def _confine(self, allowed: Flags, prepaid: Flags) -> None:
+        opening_cost = np.where(prepaid, 0, self.instance.layout.opening_cost)
+        self.layout = self.instance.layout._replace(opening_cost=opening_cost)
+        self._sites, self.record = _indices(allowed), math.inf
+
+    def _free(self) -> None:
+        self._confine(self._anywhere, ~self._anywhere)
 
     def begin(self, allowed: Flags, links: Links | None = None) -> None:
         """Start on a set of depots, from a plan that uses no others, or from nothing.
 
-        Dear depots are prepaid: no single move could earn back the cost of opening one.
+        Dear depots are prepaid: no single move could earn back the cost of opening one. With a
+        ledger that holds for the first plan only, as other rules may call for other depots.
         """
-        self._reset(allowed, allowed & ~self.instance.cheap, FIRST_PRICE * self._unit_price)
-        self.load(links or empty_links(self.instance.customers))
-        self._serve(self._generator.random(self.instance.customers))
+        self._confine(allowed, allowed & ~(self.instance.cheap & self.instance.plain))
+        self.set_prices(FIRST_PRICE * self.instance.leg)
+        self.load(links or self.instance.empty_links())
+        self._serve(self._generator.random(self.instance.visits), hopeful=not links)
+        if self.routes.ledger:
+            self._free()
+            self.load(self.current().links)
+
+    def _within_capacity(self, links: Links) -> Links:
+        """Of a plain network: each route as far as it and its site have room."""
+        layout, kept = self.instance.layout, []
+        room = layout.site_capacity.copy()
+        for site, stops, _ in self.instance.unlink(links):
+            loads = np.cumsum(layout.demand[stops])
+            count = int(loads.searchsorted(min(layout.vehicle_capacity, room[site]), "right"))
+            room[site] -= loads[count - 1] if count else 0
+            kept.append(Tour(site, stops[:count]))
+        return self.instance.link(kept)
+
+    def _at_fault(self, ledger: Ledger) -> Indices:
+        """The stops of the routes that break a rule, or share in passing a limit."""
+        routes, tallies = self.routes, ledger.tallies
+        over = ledger.accounts["used"] > ledger.accounts["limit"]
+        bases = ledger.stops[tallies["base"].clip(min=ledger.visits)]
+        faulty = (tallies["late"] + tallies["overload"] + tallies["faults"]) > 0
+        faulty |= over[ledger.vehicles["fleet"][routes.vehicle] + bases["period"]]
+        faulty |= over[OPEN + tallies["lane"] // ledger.periods]
+        faulty |= over[bases["account"][:, None] + np.arange(ledger.cargo.shape[1])].any(1)
+        route = routes.route[: len(ledger.stops)]
+        return _indices(faulty[route] & (route != UNSERVED))
 
     def repair(self, links: Links | None) -> Found:
-        """Take customers off overloaded vehicles and sites, and serve all who wait, largest first.
+        """Take stops off routes that break a rule, and serve all who wait, largest first.
 
         Any depot may open. This is the paper's repair operator, and makes the first plan.
         """
-        echelon, anywhere = self.instance.echelon, np.ones_like(self.instance.cheap)
-        dearest = (
-            echelon.opening_cost.max() + echelon.vehicle_cost + self.instance.round_trips.max()
-        )
-        self._reset(anywhere, ~anywhere, 1e6 * (dearest + 1) / self.instance.unit_demand)
-        room, kept = echelon.site_capacity.copy(), []
-        for site, stops in self.instance.unlink(links) if links else []:
-            loads = np.cumsum(echelon.demand[stops])
-            count = int(loads.searchsorted(min(echelon.vehicle_capacity, room[site]), "right"))
-            room[site] -= loads[count - 1] if count else 0
-            kept.append((site, stops[:count]))
-        self.load(self.instance.link(kept))
-        self._serve(echelon.demand)
+        instance, ledger = self.instance, self.routes.ledger
+        self._free()
+        self.set_prices(1e6 * (instance.dearest + 1))
+        links = links or instance.empty_links()
+        self.load(links if ledger else self._within_capacity(links))
+        priority = instance.layout.demand[: instance.visits]
+        if ledger:
+            dropped = self._at_fault(ledger)
+            serve(self.layout, self.routes, dropped, dropped[:0], self._sites, False, self._rng)
+            optional = ledger.accounts["limit"][ledger.stops["account"][: instance.visits]]
+            priority = priority - optional
+        self._serve(priority, hopeful=False)
         return self.current()
 
     def merged(self, first: Found, second: Found) -> Found:
@@ -119,10 +190,10 @@ class Annealer:
         better, worse = sorted((first, second), key=lambda each: each.score)
         if worse.score.violation or worse.score == better.score:
             return better
-        anywhere = np.ones_like(self.instance.cheap)
-        self._reset(anywhere, ~anywhere, 0)
+        self._free()
+        self.set_prices(0)
         self.load(better.links)
-        merge(self.echelon, self.routes, worse.links)
+        merge(self.layout, self.routes, worse.links)
         return self.current() if self.score.cost < better.score.cost * (1 - 1e-12) else better
 
     def anneal(
@@ -130,10 +201,12 @@ class Annealer:
     ) -> None:
         """Temperatures are in legs. `breadth` scales the ruin, and `seeds` say where it falls."""
         leg, unit_demand = self.instance.leg, self.instance.unit_demand
-        noise = Noise(hot * leg, cold * leg, REMOVALS * breadth, self._unit_price, unit_demand)
+        ruin = TIMED_RUIN if self.routes.ledger and len(self.routes.ledger.minutes) else 1.0
+        sizes = REMOVALS * breadth * ruin, LONGEST_STRING * ruin
+        noise = Noise(hot * leg, cold * leg, *sizes, leg / unit_demand, unit_demand)
         seeds = self._everyone if seeds is None else seeds
         self.record = anneal(
-            self.echelon,
+            self.layout,
             self.routes,
             self._sites,
             seeds,

@@ -68,6 +68,8 @@ def _rule_faults(network: Network) -> Iterator[str]:
     vehicles = {each.id or "" for each in network.fleet if not network.level_of(each)}
     serving = "customer-serving " * (len(network.echelons) > 1)
     periods = {period.id for period in network.periods}
+    if periods and not any(map(network.orders, periods)):
+        yield "no customer has a demand in any period"
     for each in network.customers:
         owner, by_period = f"customer {each.id}", each.demand_by_period or {}
         if (each.demand is None) == (each.demand_by_period is None):

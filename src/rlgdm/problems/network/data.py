@@ -158,6 +158,24 @@ class Network(Problem):
                 return True
         return False
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether capacities and costs by distance are its only rules, which is far quicker."""
+        vehicle = self.fleet[0]
+        return not (
+            max(len(self.fleet), len(self.measures)) > 1
+            or list(self.period_weights.values()) != [1]
+            or self.tiers[0].max_open
+            or (vehicle.count, vehicle.home) != (None, None)
+            or any(depot.handling_cost for depot in self.depots)
+            or any(
+                each.skip_cost is not None or each.depots or each.demand is None
+                for each in self.customers
+            )
+            or self.has_time_rules
+            or self.has_missing_arcs
+        )
+
     def level_of(self, member: Depot | Vehicle) -> int:
         if member.echelon is None:
             return 0

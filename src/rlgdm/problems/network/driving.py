@@ -80,7 +80,7 @@ class Driver:
     def _rounded(self, cost: float) -> float:
         if self._network.rounding == "up":
             return math.ceil(cost - 1e-9)
-        return math.floor(cost + 0.5) if self._network.rounding == "nearest" else cost
+        return math.floor(cost + 0.5 + 1e-9) if self._network.rounding == "nearest" else cost
 
     def drive(self, vehicle: Vehicle, depot: int, stops: list[int]) -> Drive:
         """A missing arc is a fault, and counts for nothing."""

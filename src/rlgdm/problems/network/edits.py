@@ -9,10 +9,11 @@ from rlgdm.engine.state import Action, Observation, Offer, Seat
 from rlgdm.model.graph import Kind, Level, Traits
 
 from .annealer import Annealer, Found
-from .graphs import LocationGraphs, RoutingGraphs, stack
+from .graphs import LocationGraphs, routing_graphs, stack
 from .instance import Instance
 from .kernels.edits import CLOSE, INSERT, OPEN, SWAP, TWO_OPT, edit
 from .kernels.layout import Links
+from .numbering import Tour
 from .plan import NetworkPlan
 
 PENALTY = 5.0  # the paper's λ: an overload of one typical demand costs this many round trips
@@ -24,28 +25,37 @@ class EditState:
 
     def __init__(self, instance: Instance, seat: Seat) -> None:
         self.instance, self._generator = instance, seat.generator
-        self._location, self._routing = LocationGraphs(instance.market), RoutingGraphs(instance)
+        self._location = [LocationGraphs(view) for view in instance.estimate.views]
+        self._routing = routing_graphs(instance)
         self._plan = Annealer(instance, seat.generator)
         links = self._plan.repair(instance.start).links if instance.start else self._noise()
-        trip = float(instance.round_trips.mean()) + instance.echelon.vehicle_cost + instance.leg
-        self._plan.routes.price[:] = PENALTY * trip / instance.unit_demand
+        layout = instance.layout
+        sites = np.arange(len(layout.level))[:, None]
+        trips = instance.round_trips(sites, instance.place) if instance.plain else layout.round_trip
+        self._plan.set_prices(PENALTY * (float(trips.mean()) + layout.vehicle_cost + instance.leg))
         self._plan.load(links)
         self._best = self._plan.current()
 
     def _noise(self) -> Links:
-        """Customers in a random order, cut into routes of about a vehicle, from random depots."""
-        echelon, generator = self.instance.echelon, self._generator
-        routes = int(np.ceil(echelon.demand.sum() / echelon.vehicle_capacity))
-        stops = np.array_split(generator.permutation(self.instance.customers), routes)
-        sites = generator.integers(len(echelon.site_capacity), size=routes)
+        """Customers in a random order, cut into routes of about a vehicle, from random depots.
+
+        Where there are other rules, they are served one by one in a random order instead.
+        """
+        if not self.instance.plain:
+            self._plan.begin(np.ones_like(self.instance.cheap))
+            return self._plan.current().links
+        layout, generator = self.instance.layout, self._generator
+        routes = int(np.ceil(layout.demand.sum() / layout.vehicle_capacity))
+        stops = np.array_split(generator.permutation(self.instance.visits), routes)
+        sites = generator.integers(len(layout.site_capacity), size=routes)
         return self.instance.link(
-            [(s, each.tolist()) for s, each in zip(sites, stops, strict=True)]
+            [Tour(s, each.tolist()) for s, each in zip(sites, stops, strict=True)]
         )
 
     def _draw(self) -> list[tuple[int, int, int]]:
         generator, used = self._generator, self._plan.used
-        first = generator.integers(self.instance.customers, size=ROUTE_EDITS)
-        near = self.instance.echelon.neighbours[:, :10]
+        first = generator.integers(self.instance.stops_at[-1].stop, size=ROUTE_EDITS)
+        near = self.instance.layout.neighbours[:, :10]
         second = near[first, generator.integers(near.shape[1], size=ROUTE_EDITS)]
         kinds = generator.choice([INSERT, SWAP, TWO_OPT], ROUTE_EDITS)
         sites = generator.permutation(len(used))[: SITE_EDITS * (len(used) > 1)].tolist()
@@ -56,7 +66,7 @@ class EditState:
 
     def observe(self, burst: Burst) -> Observation:
         plan, moves = self._plan, self._draw()
-        gains = np.array([edit(plan.echelon, plan.routes, *move, False) for move in moves])
+        gains = np.array([edit(plan.layout, plan.routes, *move, False) for move in moves])
         gains /= plan.score.cost or 1
         actions = [
             Action(Traits(Kind.EDIT, depth=move[0] > CLOSE, gain=gain), move)
@@ -67,17 +77,17 @@ class EditState:
     def _levels(self, moves: list[tuple[int, int, int]]) -> list[Level]:
         homes = self._plan.homes
         sites = np.zeros((len(moves), len(self._plan.used)), np.bool_)
-        customers = np.zeros((len(moves), len(homes)), np.bool_)
+        stops = np.zeros((len(moves), len(homes)), np.bool_)
         for row, (kind, *nodes) in enumerate(moves):
             if kind <= CLOSE:
-                sites[row, nodes], customers[row] = True, homes == nodes[0]
+                sites[row, nodes], stops[row] = True, homes == nodes[0]
             else:
-                sites[row, homes[nodes]], customers[row, nodes] = True, True
-        return stack(self._location, self._routing, self._plan, sites, customers)
+                sites[row, homes[nodes].clip(min=0)], stops[row, nodes] = True, True
+        return stack(self._location, self._routing, self._plan, sites, stops)
 
     def apply(self, action: Action, burst: Burst) -> None:
         kind, first, second = action.move
-        edit(self._plan.echelon, self._plan.routes, kind, first, second, True)
+        edit(self._plan.layout, self._plan.routes, kind, first, second, True)
         if self._plan.score < self._best.score:
             self._best = self._plan.current()
 

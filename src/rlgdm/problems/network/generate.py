@@ -89,3 +89,45 @@ def example_shape(size: int) -> Shape:
 
 def example(size: int, seed: int) -> Network:
     return generate(example_shape(size), np.random.default_rng(seed))
+
+
+def layered(customers: int, sites: tuple[int, ...], generator: np.random.Generator) -> Network:
+    """With so many sites in each echelon, from the customers upwards.
+
+    Each echelon has larger, dearer vehicles and sites than the last, over a wider square. As in the
+    public two-echelon sets, one vehicle holds one and a half times the largest site below.
+    """
+    shape = Shape(customers, sites[0], needed=0.35 * sites[0], rent=0.3)
+    lowest = generate(shape, generator).model_dump(exclude_none=True)
+    demand = sum(customer["demand"] for customer in lowest["customers"])
+    names = [f"tier {level + 1}" for level in range(len(sites))]
+    depots = below = [depot | {"echelon": names[0]} for depot in lowest["depots"]]
+    vehicles = [lowest.pop("vehicle") | {"id": "V1", "echelon": names[0]}]
+    for level, count in enumerate(sites[1:], start=1):
+        largest = max(depot["capacity"] for depot in below)
+        rent = 1.5 * np.mean([depot["opening_cost"] for depot in below])
+        reach = SIDE * (0.5 + 0.2 * level)
+        below = [
+            {
+                "id": f"T{level + 1}-{index + 1}",
+                "echelon": names[level],
+                "x": round(generator.uniform(-reach, reach) + SIDE / 2, 1),
+                "y": round(generator.uniform(-reach, reach) + SIDE / 2, 1),
+                "capacity": math.ceil(max(largest, demand * generator.uniform(0.55, 1.1))),
+                "opening_cost": round(rent * generator.uniform(0.7, 1.3)),
+            }
+            for index in range(count)
+        ]
+        depots = below + depots
+        costs = {"fixed_cost": 5 * level * shape.vehicle_cost, "distance_cost": 1 + level}
+        vehicles += [
+            {"id": f"V{level + 1}", "echelon": names[level], "capacity": 1.5 * largest} | costs
+        ]
+    echelons = [{"id": name} for name in reversed(names)]
+    return Network.from_dict(
+        lowest | {"depots": depots, "vehicles": vehicles, "echelons": echelons}
+    )
+
+
+def layered_example(size: int, seed: int) -> Network:
+    return layered(size, (5, 3), np.random.default_rng(seed))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlgdm.arrays import Flags, Ints, Singles
+from rlgdm.arrays import Flags, Ints
 from rlgdm.model.graph import EDGE_FEATURES, NEIGHBOURS, NODE_FEATURES, Graph, Level, LevelType
 
 from .annealer import Annealer
@@ -33,6 +33,7 @@ class LocationGraphs:
         scale = unit.mean()  # of a unit from a random site
         near_customers, near_sites = _first(unit.argsort(1)), _first(unit.T.argsort(1))
         self.neighbours = np.vstack([near_customers + sites, near_sites])
+        self.sites_of_nodes = np.r_[np.arange(sites), near_sites[:, 0]]
         own_site, own_customer = (
             np.indices(near_customers.shape)[0],
             np.indices(near_sites.shape)[0],
@@ -82,54 +83,73 @@ class LocationGraphs:
 
 
 class RoutingGraphs:
-    """Nodes are the customers, each joined to its nearest. Each depot's are a subproblem."""
+    """Nodes are a level's stops, each joined to its nearest. Each site's are a subproblem."""
 
-    def __init__(self, instance: Instance) -> None:
-        self._instance, echelon = instance, instance.echelon
-        self.neighbours = _first(np.roll(echelon.neighbours, -1, axis=1))
-        legs = np.take_along_axis(echelon.leaving[: instance.customers], self.neighbours, 1)
-        self._nodes = np.zeros((instance.customers, NODE_FEATURES), np.float32)
-        self._nodes[:, 7] = 4 * echelon.demand / echelon.vehicle_capacity
-        self._nodes[:, 8] = _ratio(echelon.demand, instance.unit_demand)
-        self._nodes[:, 9] = _ratio(legs.mean(1), instance.leg)
+    def __init__(self, instance: Instance, level: int) -> None:
+        self._instance, layout = instance, instance.layout
+        self.stops, self.sites = instance.stops_at[level], instance.sites_at[level]
+        self._leg = instance.leg if instance.plain else instance.spacing[level] or 1.0
+        self._places = instance.place[self.stops]
+        self._near = _first(np.roll(layout.neighbours[self.stops], -1, axis=1))
+        self.neighbours = self._near - self.stops.start
+        legs = layout.leaving[self._places[:, None], instance.place[self._near]]
+        self._nodes = np.zeros((len(legs), NODE_FEATURES), np.float32)
+        self._nodes[:, 9] = _ratio(legs.mean(1), self._leg)
         self._edges = np.zeros((*legs.shape, EDGE_FEATURES), np.float32)
-        self._edges[..., 3] = 2 * _ratio(legs, instance.leg)
+        self._edges[..., 3] = 2 * _ratio(legs, self._leg)
 
     def graph(self, annealer: Annealer) -> Graph:
-        instance, routes, near = self._instance, annealer.routes, self.neighbours
-        customers = instance.customers
-        route, after, before = (
-            each[:customers] for each in (routes.route, routes.after, routes.before)
+        routes, near, leg = annealer.routes, self._near, self._leg
+        route, after, before, arc = (
+            each[self.stops] for each in (routes.route, routes.after, routes.before, routes.arc)
         )
-        trip: Singles = instance.round_trips[annealer.homes, np.arange(customers)]
+        homes = annealer.homes[self.stops].clip(min=self.sites.start)
+        trip = self._instance.round_trips(homes, self._places)
+        demand, load, capacity = annealer.loads(self.stops)
         nodes, edges = self._nodes.copy(), self._edges.copy()
-        nodes[:, 0] = (after >= customers) | (before >= customers)
-        nodes[:, 1] = np.minimum(routes.load[route] / instance.echelon.vehicle_capacity, 2)
-        nodes[:, 2] = 2 / routes.size[route]
-        nodes[:, 3] = _ratio(np.minimum(routes.arc[:customers], routes.arc[before]), instance.leg)
-        nodes[:, 4] = _ratio(np.maximum(routes.arc[:customers], routes.arc[before]), instance.leg)
-        nodes[:, 5] = _ratio(trip, 4 * instance.leg)
+        nodes[:, 0] = np.maximum(after, before) >= len(self._instance.place)
+        nodes[:, 1] = np.minimum(load / capacity, 2)
+        nodes[:, 2] = 2 / routes.size[route].clip(min=1)
+        nodes[:, 3] = _ratio(np.minimum(arc, routes.arc[before]), leg)
+        nodes[:, 4] = _ratio(np.maximum(arc, routes.arc[before]), leg)
+        nodes[:, 5] = _ratio(trip, 4 * leg)
         nodes[:, 6] = 2 * _ratio(trip, float(trip.mean()))
+        nodes[:, 7] = 4 * np.minimum(demand / capacity, 1)
+        nodes[:, 8] = _ratio(demand, float(demand.mean()))
         edges[..., 0] = (near == after[:, None]) | (near == before[:, None])
-        edges[..., 1] = route[near] == route[:, None]
-        edges[..., 2] = np.tanh((trip[near] - trip[:, None]) / (2 * instance.leg))
-        return Graph(nodes, near, edges)
+        edges[..., 1] = routes.route[near] == route[:, None]
+        edges[..., 2] = np.tanh((trip[self.neighbours] - trip[:, None]) / (2 * leg))
+        return Graph(nodes, self.neighbours, edges)
 
-    def level(self, annealer: Annealer, touched: np.ndarray, has_parents: bool) -> Level:
-        homes = annealer.homes
-        parts = (np.flatnonzero(annealer.used)[:, None] == homes).astype(np.float32)
+    def level(self, annealer: Annealer, touched: Flags, has_parents: bool) -> Level:
+        homes = (annealer.homes[self.stops] - self.sites.start).clip(min=0)
+        parts = (np.unique(homes)[:, None] == homes).astype(np.float32)
         graph, parents = self.graph(annealer), homes if has_parents else None
         return Level(LevelType.ROUTING, graph, parts, touched.astype(np.float32), parents)
 
 
+def routing_graphs(instance: Instance) -> list[RoutingGraphs]:
+    return [RoutingGraphs(instance, level) for level in range(len(instance.sites_at))]
+
+
 def stack(
-    location: LocationGraphs,
-    routing: RoutingGraphs,
+    location: list[LocationGraphs],
+    routing: list[RoutingGraphs],
     annealer: Annealer,
     sites: Flags,
-    customers: Flags,
+    stops: Flags,
 ) -> list[Level]:
-    """A network's levels, given what each action touches. A VRP has no location level."""
-    if len(annealer.used) == 1:
-        return [routing.level(annealer, customers, has_parents=False)]
-    return [location.level(annealer.used, sites), routing.level(annealer, customers, True)]
+    """Each echelon's levels from the top down, given what each action touches.
+
+    An echelon with one site has no location level, so a VRP is routing alone.
+    """
+    levels: list[Level] = []
+    for choice, routes in zip(location[::-1], routing[::-1], strict=True):
+        used = annealer.used[routes.sites]
+        if len(used) > 1:
+            level = choice.level(used | ~used.any(), sites[:, routes.sites])
+            # Above, each site is a stop in each period. The first period's is its parent.
+            parents = choice.sites_of_nodes * len(annealer.instance.periods) if levels else None
+            levels.append(level._replace(parents=parents))
+        levels.append(routes.level(annealer, stops[:, routes.stops], len(used) > 1))
+    return levels

@@ -1,159 +1,142 @@
-"""A network as arrays, made once and shared by all threads, and plans to and from arrays."""
-
-from collections.abc import Sequence
+"""A network as arrays, made once and shared by all threads."""
 
 import numpy as np
 
-from rlgdm.arrays import Floats, Indices, Ints, Singles
-from rlgdm.problems.family import TOLERANCE
+from rlgdm.arrays import Flags, Floats, Indices, Ints, Singles
 
-from .capacity import holding_all, on_grid, usable
+from .books import amounts_of, bound_prices, ledger_of
+from .capacity import holding_all
 from .data import Network
-from .kernels.layout import Echelon, Links, empty_links
-from .kernels.transport import Market
+from .estimate import ledger_estimate, plain_estimate
+from .kernels.layout import Layout
+from .kernels.ledger import Ledger
+from .legs import NEIGHBOURS, leg_tables, minutes_table, nearest, typical_leg
+from .numbering import Numbering
 from .plan import NetworkPlan
+from .roads import Roads
 
-NEIGHBOURS = 48  # how far from its seed a ruin may reach
-BLOCK = 2**16  # matrix cells worked out at a time, to stay in the cache
-FEWEST_GROUPS = 96  # the estimate of a depot set treats close customers as one
 TYPICAL_MOVE = 450  # the work of one ruin and recreate
-OUTLIER = 8  # times the median
+LEDGER_MOVE = 1_000  # and of one with a ledger
 CHEAP = 3.0  # annealing itself opens and closes a depot that costs less than this many legs
 
 
-def _typical_leg(costs: Singles, neighbours: Indices, round_trip: Floats) -> float:
-    """Between near customers. Outliers and forbidding costs must not sway it."""
-    near = np.take_along_axis(costs, neighbours[:, 1:6], 1).astype(float)
-    apart, away = near[near > 0], round_trip[round_trip > 0]
-    between = near.clip(max=OUTLIER * np.median(apart)).mean() if apart.size else 0
-    spacing = np.quantile(away, 0.1) / 2 / len(near) ** 0.5 if away.size else 0  # if they coincide
-    return float(max(between, spacing))
+class Instance(Numbering):
+    ledger: Ledger | None = None
 
-
-def _leg_costs(network: Network) -> Singles:
-    """Between all places, the customers first."""
-    order = np.roll(np.arange(len(network.places)), -len(network.depots))
-    x, y = np.array([(place.x, place.y) for place in network.places], float)[order].T.copy()
-    costs = np.empty((len(order), len(order)), np.float32)
-    for rows in _blocks(len(order)):
-        if network.distances is None:
-            legs = np.sqrt((x[rows, None] - x) ** 2 + (y[rows, None] - y) ** 2)
-        else:
-            legs = np.array([network.distances[row] for row in order[rows]])[:, order]
-        legs *= network.vehicle.distance_cost
-        if network.rounding != "none":
-            legs = np.ceil(legs - 1e-9) if network.rounding == "up" else np.floor(legs + 0.5)
-        costs[rows] = legs
-    np.fill_diagonal(costs, 0)
-    return costs
-
-
-def _blocks(size: int) -> list[slice]:
-    rows = BLOCK // size + 1
-    return [slice(first, min(first + rows, size)) for first in range(0, size, rows)]
-
-
-def _neighbours(costs: Singles) -> Indices:
-    width = min(NEIGHBOURS, len(costs))
-    table = np.empty((len(costs), width), np.uint32)
-    for rows in _blocks(len(costs)):
-        block = costs[rows].copy()
-        np.fill_diagonal(block[:, rows], -1)
-        nearest = block.argpartition(width - 1)[:, :width]
-        table[rows] = np.take_along_axis(
-            nearest, np.take_along_axis(block, nearest, 1).argsort(), 1
-        )
-    return table
-
-
-def _groups(costs: Singles, count: int) -> Ints:
-    """Farthest-point clusters of the customers."""
-    group, reach = np.zeros(len(costs), np.int64), costs[0].copy()
-    for index in range(1, count):
-        row = costs[reach.argmax()]
-        group[row < reach] = index
-        np.minimum(reach, row, out=reach)
-    return group
-
-
-class Instance:
     def __init__(self, network: Network, start: NetworkPlan | None = None) -> None:
-        self.network = network
-        self.customers = customers = len(network.customers)
-        self.sweep_work = TYPICAL_MOVE * customers  # of one move for each customer
-        demand, capacity = on_grid(
-            [customer.demand for customer in network.customers],
-            [*(depot.capacity for depot in network.depots), network.vehicle.capacity],
-            slack=0.9 * TOLERANCE,
-        )
-        leaving = _leg_costs(network)
-        arriving = leaving if network.distances is None else leaving.T.copy()
-        self.round_trips = leaving[customers:, :customers] + arriving[customers:, :customers]
-        self.echelon = echelon = Echelon(
+        super().__init__(network)
+        self.sweep_work = (TYPICAL_MOVE if self.plain else LEDGER_MOVE) * self.visits
+        self.start = None if start is None else self.links_of(start)
+        self.forced = np.array([depot.must_be == "open" for depot in self.depots])
+        rents = np.array([depot.opening_cost for depot in self.depots], float)
+        self.sunk_cost = float(rents @ self.forced)
+
+        roads, amounts, fleet = Roads(network), amounts_of(self), network.fleet
+        lowest = [index for index, each in enumerate(fleet) if not network.level_of(each)]
+        # Rounding needs a table for each rate. The first also says what is near to what.
+        rates = sorted({each.distance_cost for each in fleet}, reverse=True)
+        tabled = rates if self.plain or network.rounding != "none" else None
+        tables = leg_tables(roads, self.places, tabled or [1], network.rounding)
+        missing = np.float32(np.inf)
+        if not self.plain and network.has_missing_arcs:
+            missing = 2 * tables.max(where=np.isfinite(tables), initial=1)
+            np.minimum(tables, missing, out=tables)
+        leaving = tables.reshape(-1, len(self.places))
+        symmetric = network.distances is None and network.times is None
+        arriving = leaving if symmetric else tables.transpose(0, 2, 1).reshape(leaving.shape).copy()
+
+        self.measure = measure = amounts.tightest
+        demand, capacity = amounts.demand[:, measure], amounts.site_capacity[:, measure].copy()
+        self.unit_demand = float(demand.mean())
+        self.layout = Layout(
             leaving,
             arriving,
-            _neighbours(leaving[:customers, :customers]),
-            self.round_trips.min(0).astype(float),
-            demand,
-            holding_all(capacity[:-1], demand),
-            np.array([depot.opening_cost for depot in network.depots], float),
-            float(capacity[-1]),
-            float(network.vehicle.fixed_cost),
+            self._neighbours(leaving),
+            np.zeros(len(self.place)),
+            np.r_[demand, np.zeros(len(self.place) - self.visits)],
+            holding_all(capacity, demand) if self.plain else capacity,
+            np.where(self.forced, 0, rents),
+            self.level,
+            float(amounts.holds[lowest, measure].max()),
+            float(fleet[0].fixed_cost) if self.plain else 0.0,
+            self.first_site,
         )
-        leg = _typical_leg(leaving[:customers], echelon.neighbours, echelon.round_trip)
-        self.leg = leg or echelon.vehicle_cost or 1.0
-        self.unit_demand = float(demand.mean())
-        self.cheap = (echelon.opening_cost <= CHEAP * self.leg) | (len(network.depots) == 1)
-        self.market = self._market()
-        self.start = None if start is None else self.links_of(start)
-
-    def _market(self) -> Market:
-        """The location problem that estimates a depot set: each unit pays its share of a trip."""
-        echelon, customers = self.echelon, self.customers
-        count = min(customers, max(FEWEST_GROUPS, 3 * len(self.cheap)))
-        group = _groups(echelon.leaving[:customers, :customers], count)
-        shares = echelon.demand / echelon.vehicle_capacity
-        cost = np.array([np.bincount(group, trips * shares) for trips in self.round_trips], float)
-        demand = np.bincount(group, echelon.demand).astype(float)
-        return Market(
-            cost, demand, usable(echelon.site_capacity, echelon.demand), echelon.opening_cost
-        )
-
-    def link(self, routes: Sequence[tuple[int, Sequence[int]]]) -> Links:
-        """Links from each route's site and customers."""
-        links = empty_links(self.customers)
-        filled = (route for route in routes if len(route[1]))
-        for head, (site, stops) in enumerate(filled, self.customers):
-            links.place[head] = self.customers + site
-            links.after[[head, *stops]] = [*stops, head]
-        return links
-
-    def unlink(self, links: Links) -> list[tuple[int, list[int]]]:
-        after, routes = links.after.tolist(), []
-        for head in range(self.customers, len(after)):
-            stops, node = [], after[head]
-            while node != head:
-                stops.append(node)
-                node = after[node]
-            if stops:
-                routes.append((int(links.place[head]) - self.customers, stops))
-        return routes
-
-    def links_of(self, plan: NetworkPlan) -> Links:
-        """A customer that the plan visits twice keeps its first visit."""
-        sites = {depot.id: site for site, depot in enumerate(self.network.depots)}
-        waiting = {customer.id: node for node, customer in enumerate(self.network.customers)}
-        return self.link(
-            [
-                (sites[route.depot], [waiting.pop(stop) for stop in route.stops if stop in waiting])
-                for route in plan.routes
-            ]
-        )
-
-    def plan_of(self, links: Links) -> NetworkPlan:
-        depots, customers = self.network.depots, self.network.customers
-        routes = [
-            {"from": depots[site].id, "stops": [customers[stop].id for stop in stops]}
-            for site, stops in sorted(self.unlink(links))
+        self.spacing = [
+            self._spacing(leaving, arriving, level) for level in range(len(self.sites_at))
         ]
-        return NetworkPlan.from_dict({"routes": routes})
+        if self.plain:
+            round_trips = self.round_trips(np.arange(len(self.depots))[:, None], self.place)
+            self.layout.round_trip[:] = round_trips.min(0)
+            self.leg = self.spacing[0] or self.layout.vehicle_cost or 1.0
+            self.dearest = float(rents.max() + self.layout.vehicle_cost + round_trips.max())
+            self.estimate = plain_estimate(self.layout, round_trips)
+        else:
+            minutes, typical = np.zeros((0, 0), np.float32), 0.0
+            if network.has_time_rules:
+                minutes = minutes_table(roads, self.places)
+                typical = self._spacing(minutes, minutes.T, 0)
+            self.ledger = ledger_of(self, amounts, tabled, minutes, float(missing), typical or 1.0)
+            self.leg = self._typical_cost(self.ledger, lowest, typical)
+            self.estimate = ledger_estimate(self, self.layout, self.ledger, amounts, self.leg)
+            self.dearest = self._dearest_stop()
+            bound_prices(self.ledger, self.leg, self.dearest)
+        self.cheap = self._cheap(self.layout.opening_cost)
+
+    def _neighbours(self, legs: Singles) -> Indices:
+        """Those of a lane that has too few are filled up with the stop itself."""
+        stops = np.arange(len(self.place), dtype=np.uint32)
+        lanes = [
+            stops[rows][self.period[rows] == period]
+            for rows in self.stops_at
+            for period in range(len(self.periods))
+        ]
+        table = stops[:, None].repeat(min(NEIGHBOURS, max(map(len, lanes))), 1)
+        known: dict[bytes, Indices] = {}  # periods often have the same customers
+        for lane in filter(len, lanes):
+            if (key := self.place[lane].tobytes()) not in known:
+                known[key] = nearest(legs, self.place[lane])
+            table[lane, : known[key].shape[1]] = lane[known[key]]
+        return table
+
+    def round_trips(self, sites: Ints, places: Ints) -> Singles:
+        """By the first table of legs."""
+        cells = self.first_site + sites, places
+        return np.asarray(self.layout.leaving[cells] + self.layout.arriving[cells])
+
+    def _spacing(self, leaving: Singles, arriving: Singles, level: int) -> float:
+        """A typical entry of these tables between a level's near stops."""
+        stops, sites = self.stops_at[level], self.sites_at[level]
+        places, rows = (
+            self.place[stops],
+            slice(self.first_site + sites.start, self.first_site + sites.stop),
+        )
+        near = leaving[places[:, None], self.place[self.layout.neighbours[stops, 1:6]]]
+        return typical_leg(near, (leaving[rows] + arriving[rows]).min(0)[places].astype(float))
+
+    def _typical_cost(self, ledger: Ledger, lowest: list[int], minutes: float) -> float:
+        """Of a leg between near customers, in a period of the usual weight."""
+        fleet, given = ledger.vehicles[lowest], self.network.fleet
+        largest = max(each.distance_cost for each in given)
+        rates = [given[index].distance_cost for index in lowest]
+        scale = largest if self.network.rounding != "none" else 1
+        cost = (
+            np.mean(rates) * self.spacing[0] / (scale or 1) + fleet["per_minute"].mean() * minutes
+        )
+        return float((cost or fleet["fixed"].mean() or 1) * ledger.typical_weight)
+
+    def _dearest_stop(self) -> float:
+        """More than serving any one stop can cost, with a new site and route at every level."""
+        tiers, rents = self.estimate.tiers, self.layout.opening_cost
+        cost = 2 * self.layout.round_trip.max() + self.leg + self.unit_demand * tiers.handling.max()
+        for sites in self.sites_at:
+            cost += rents[sites].max() + tiers.fixed[sites].max() + 2 * tiers.leg[sites].max()
+        return float(cost)
+
+    def _cheap(self, rents: Floats) -> Flags:
+        """The sites that every candidate set holds, as nothing is gained by barring them."""
+        cheap = self.forced.copy()
+        for echelon, sites in zip(self.network.tiers, self.sites_at, strict=True):
+            count = sites.stop - sites.start
+            free = sites.stop == len(rents) and count <= (echelon.max_open or count)
+            cheap[sites] |= (count == 1) | (free & (rents[sites] <= CHEAP * self.leg))
+        return cheap

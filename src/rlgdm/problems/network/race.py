@@ -76,8 +76,8 @@ class Standings(NamedTuple):
 
 class Race:
     def __init__(self, instance: Instance) -> None:
-        self._echelon, self._customers = instance.echelon, instance.customers
-        self._leg = instance.leg
+        self._layout, self._customers = instance.layout, instance.visits
+        self._instance, self._leg = instance, instance.leg
         self._candidates: dict[bytes, Candidate] = {}
         self._trials: list[Trial] = []
         self._standings: Standings | None = None
@@ -109,11 +109,17 @@ class Race:
         self._trials.append(trial)
         self._standings = None
 
+    def _rent(self, trial: Trial) -> float:
+        """With a ledger, a trial may end on other sites than it began on."""
+        instance = self._instance
+        sites = trial.sites if instance.plain else instance.used_by(trial.found.links)
+        return float(self._layout.opening_cost @ sites) + instance.sunk_cost
+
     def standings(self, best: Found, opening_cost: float) -> Standings:
         """`best` and its depots' opening cost set the scale until there are trials."""
         if self._standings is None:
             route_cost = min(
-                (trial.cost - self._echelon.opening_cost @ trial.sites for trial in self._trials),
+                (trial.cost - self._rent(trial) for trial in self._trials),
                 default=best.score.cost - opening_cost,
             )
             self._standings = self._rank(max(float(route_cost), 1e-6 * best.score.cost, 1e-30))
@@ -144,13 +150,13 @@ class Race:
 
     def _posterior(self, candidates: list[Candidate], route_cost: float) -> tuple[Floats, Floats]:
         """The candidates' true costs, in units of `route_cost`."""
-        echelon = self._echelon
+        layout = self._layout
         sites = np.array([each.sites for each in candidates], float)
         mean = np.array([each.estimate for each in candidates]) / route_cost
-        travel = mean - sites @ echelon.opening_cost / route_cost
+        travel = mean - sites @ layout.opening_cost / route_cost
         travel -= travel[0]
         depots = sites[0].sum()
-        routes = max(echelon.demand.sum() / echelon.vehicle_capacity, depots)
+        routes = max(layout.demand.sum() / layout.vehicle_capacity, depots)
         error = SITE_ERROR**2 / (routes * depots) + (LEAST_ERROR * self._leg / route_cost) ** 2
         covariance = error * (sites @ sites.T / 2 + np.eye(len(sites)))
         covariance += SLOPE_ERROR**2 * np.outer(travel, travel)

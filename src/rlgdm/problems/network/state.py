@@ -11,10 +11,12 @@ from rlgdm.arrays import Flags
 from rlgdm.engine.clock import Burst
 from rlgdm.engine.state import Action, Observation, Offer, Seat
 from rlgdm.model.graph import Kind, Level
+from rlgdm.records import Record
 
 from .actions import NOISE_FACTORS, line_actions, proposal_action, touched_sites, trial_actions
+from .alternatives import alternatives
 from .annealer import Annealer, Found
-from .graphs import RoutingGraphs, stack
+from .graphs import RoutingGraphs, routing_graphs, stack
 from .instance import Instance
 from .plan import NetworkPlan
 from .race import Race, Standings, Trial
@@ -42,8 +44,8 @@ class News(NamedTuple):
 class NetworkState:
     def __init__(self, instance: Instance, seat: Seat) -> None:
         self.instance, self.seat = instance, seat
-        self.natural_work = BURST_DEPTH * instance.sweep_work * math.ceil(20 / instance.customers)
-        self._search = SiteSearch(instance.market, instance.cheap, seat)
+        self.natural_work = BURST_DEPTH * instance.sweep_work * math.ceil(20 / instance.visits)
+        self._search = SiteSearch(instance.estimate, instance.cheap, seat)
         self._race = Race(instance)
         self._scout, self._main, self._mixer = (
             Annealer(instance, seat.generator) for _ in range(3)
@@ -70,16 +72,16 @@ class NetworkState:
         return sites
 
     def _standings(self) -> Standings:
-        opening = self.instance.echelon.opening_cost @ self._scout.used_by(self._best.links)
-        return self._race.standings(self._best, float(opening))
+        opening = self.instance.layout.opening_cost @ self.instance.used_by(self._best.links)
+        return self._race.standings(self._best, float(opening) + self.instance.sunk_cost)
 
     @property
     def _shown(self) -> Annealer:
         return self._main if self._line else self._scout
 
     @cached_property
-    def _graphs(self) -> RoutingGraphs:
-        return RoutingGraphs(self.instance)
+    def _graphs(self) -> list[RoutingGraphs]:
+        return routing_graphs(self.instance)
 
     def observe(self, burst: Burst) -> Observation:
         instance, standings, cost = self.instance, self._standings(), self._best.score.cost or 1.0
@@ -92,7 +94,7 @@ class NetworkState:
 
     def _levels(self, actions: list[Action]) -> list[Level]:
         shown, sites = self._shown, touched_sites(actions, self._shown.used)
-        return stack(self._search.graphs, self._graphs, shown, sites, sites[:, shown.homes])
+        return stack(self._search.graphs, self._graphs, shown, sites, shown.beneath(sites))
 
     def apply(self, action: Action, burst: Burst) -> None:
         if action.traits.kind == Kind.PROPOSE:
@@ -144,7 +146,8 @@ class NetworkState:
 
     def _denoise(self, factor: float, focus: int | None, burst: Burst) -> None:
         line, main = self._current_line(burst), self._main
-        record, seeds = main.record, np.flatnonzero(main.homes == focus).astype(np.uint32)
+        chosen = main.beneath(np.arange(len(line.sites)) == focus)
+        record, seeds = main.record, np.flatnonzero(chosen).astype(np.uint32)
         for size, progress in burst.slices(burst.work):
             self._position = line.position(progress - size / burst.run_work)
             span = line.position(progress), self._position
@@ -164,7 +167,10 @@ class NetworkState:
         return self._news.finalist is not own
 
     def offer(self) -> Offer:
-        return Offer(self._best.score, self._best.links, self._news)
+        return Offer(self._best.score, self._best.links, self._news, others=self._alternatives)
+
+    def _alternatives(self) -> list[Record]:
+        return alternatives(self.instance, self._standings(), self._best)
 
     def adopt(self, offers: Sequence[Offer]) -> None:
         for offer in offers:
@@ -189,7 +195,7 @@ class NetworkState:
         if not line or not line.is_last or self._position < position:
             return
         if self._improve_finalist(found) and (finalist := self._news.finalist):
-            used = self._main.used_by(finalist.links)
+            used = self.instance.used_by(finalist.links)
             if (used & ~line.sites).any():
                 line.sites = self._enter(used)
                 self._main.begin(line.sites, finalist.links)

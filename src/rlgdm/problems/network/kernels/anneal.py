@@ -1,17 +1,18 @@
-"""Annealed ruin and recreate, with prices that steer the sites towards their capacity."""
+"""Annealed ruin and recreate, with prices that steer the plan towards its limits."""
 
 from typing import NamedTuple
 
 from rlgdm.arrays import Indices
-from rlgdm.problems.compiled import Rng, below, inlined, kernel, tolerated_rise, uniform
+from rlgdm.problems.compiled import Rng, below, inlined, kernel, tolerated_rise
 
-from .layout import COST, EXCESS, PENALTY, TOUCHED, WORK, Echelon, Links, Routes
+from .layout import WORK, Layout, Links, Routes
+from .ledger import COST, EXCESS, PENALTY, Ledger
 from .recreate import reinsert
-from .routes import commit, penalised_cost, rehome, roll_back, save_totals, store_plan
+from .regroup import regroup
+from .routes import commit, penalised_cost, roll_back, save_totals, store_plan
 from .ruin import remove_strings
 
 # Chosen by random search on instances whose best plans fill their depots exactly.
-REHOME = 0.03  # the share of moves that begin by moving a route to another site
 ROUND = 64  # moves between changes of temperature and prices
 PRICE_RISE = 1.07  # at an overloaded site
 PRICE_FALL = 0.97  # at every site, when none is overloaded
@@ -26,62 +27,80 @@ class Noise(NamedTuple):
     hot: float  # the temperature at the start of the call
     cold: float  # and at its end
     removals: float
+    longest_string: float
     unit_price: float  # a typical leg's cost over a typical demand
     unit_demand: float
 
 
 @inlined
-def _nearby_site(echelon: Echelon, customer: int, sites: Indices, rng: Rng) -> int:
-    """The nearest of a random half of the sites."""
-    best, first = sites[below(rng, len(sites))], len(echelon.demand)
-    for _ in range(len(sites) // 2):
-        site = sites[below(rng, len(sites))]
-        if echelon.leaving[customer, first + site] < echelon.leaving[customer, first + best]:
-            best = site
-    return best  # type: ignore[no-any-return]
-
-
-@inlined
 def _ruin_and_recreate(
-    echelon: Echelon,
+    layout: Layout,
     routes: Routes,
     sites: Indices,
     seed: int,
-    removals: float,
+    noise: Noise,
     rise: float,
     rng: Rng,
 ) -> None:
     """Rebuild the routes around `seed`; keep the change unless it costs more than `rise`."""
     totals, limit = save_totals(routes), penalised_cost(routes) + rise
-    if len(sites) > 1 and uniform(rng) < REHOME:
-        rehome(echelon, routes, routes.route[seed], _nearby_site(echelon, seed, sites, rng))
-    if routes.counts[TOUCHED] == 0 or penalised_cost(routes) > limit:
-        remove_strings(echelon, routes, seed, removals, rng)
-    if reinsert(echelon, routes, sites, limit, rng):
+    if regroup(routes.ledger, layout, routes, sites, seed, limit, rng):
+        remove_strings(layout, routes, seed, noise.removals, noise.longest_string, rng)
+    if reinsert(layout, routes, sites, limit, rng):
         commit(routes)
     else:
-        roll_back(echelon, routes, totals)
+        roll_back(layout, routes, totals)
     routes.counts[WORK] += MOVE_WORK
 
 
 @inlined
-def _adapt_prices(echelon: Echelon, routes: Routes, sites: Indices, noise: Noise) -> None:
+def _heat(ledger: Ledger | None, seed: int) -> float:
+    """A period's noise is in proportion to its weight."""
+    if ledger is None:
+        return 1.0
+    return float(ledger.stops[seed].weight / ledger.typical_weight)
+
+
+@inlined
+def _next_price(routes: Routes, price: float, over: float, lowest: float, highest: float) -> float:
     fall = PRICE_FALL if routes.totals[EXCESS] == 0 else PRICE_EASING
-    lowest, highest = PRICE_RANGE[0] * noise.unit_price, PRICE_RANGE[1] * noise.unit_price
+    return min(max(price * (PRICE_RISE if over > 0 else fall), lowest), highest)
+
+
+@inlined
+def _next_toll(toll: float, over: float, noise: Noise) -> float:
+    step = TOLL_STEP * noise.unit_price * min(max(over / noise.unit_demand, -1.0), 1.0)
+    return max(toll + step, 0.0)
+
+
+@inlined
+def _adapt_prices(
+    ledger: Ledger | None, layout: Layout, routes: Routes, sites: Indices, noise: Noise
+) -> None:
     penalty = 0.0
-    for site in sites:
-        over = routes.site_load[site] - echelon.site_capacity[site]
-        price = routes.price[site] * (PRICE_RISE if over > 0 else fall)
-        routes.price[site] = min(max(price, lowest), highest)
-        step = TOLL_STEP * noise.unit_price * min(max(over / noise.unit_demand, -1.0), 1.0)
-        routes.toll[site] = max(routes.toll[site] + step, 0.0)
-        penalty += routes.price[site] * max(over, 0.0) + routes.toll[site] * routes.site_load[site]
+    if ledger is None:
+        lowest, highest = PRICE_RANGE[0] * noise.unit_price, PRICE_RANGE[1] * noise.unit_price
+        for site in sites:
+            load = routes.site_load[site]
+            over = load - layout.site_capacity[site]
+            routes.price[site] = _next_price(routes, routes.price[site], over, lowest, highest)
+            routes.toll[site] = _next_toll(routes.toll[site], over, noise)
+            penalty += routes.price[site] * max(over, 0.0) + routes.toll[site] * load
+    else:
+        for index in range(len(ledger.accounts)):
+            account = ledger.accounts[index]
+            over = account.used - account.limit
+            account.price = _next_price(routes, account.price, over, account.floor, account.ceiling)
+            if account.tolled:
+                account.toll = _next_toll(account.toll, over, noise)
+            penalty += account.price * max(over, 0.0) + account.toll * account.used
+        routes.counts[WORK] += len(ledger.accounts)
     routes.totals[PENALTY] = penalty
 
 
 @kernel
 def anneal(
-    echelon: Echelon,
+    layout: Layout,
     routes: Routes,
     sites: Indices,
     seeds: Indices,
@@ -100,9 +119,11 @@ def anneal(
         temperature = noise.hot * (noise.cold / noise.hot) ** (routes.counts[WORK] / work)
         for _ in range(ROUND):
             seed, rise = seeds[below(rng, len(seeds))], tolerated_rise(rng, temperature)
-            _ruin_and_recreate(echelon, routes, sites, seed, noise.removals, rise, rng)
+            _ruin_and_recreate(
+                layout, routes, sites, seed, noise, rise * _heat(routes.ledger, seed), rng
+            )
             if routes.totals[EXCESS] == 0 and routes.totals[COST] < record:
                 record = routes.totals[COST]
                 store_plan(routes, best)
-        _adapt_prices(echelon, routes, sites, noise)
+        _adapt_prices(routes.ledger, layout, routes, sites, noise)
     return record

@@ -4,7 +4,7 @@ import math
 
 from rlgdm.problems.compiled import inlined, kernel
 
-from .layout import ROUTES, Echelon, Routes
+from .layout import ROUTES, UNSERVED, Layout, Routes, site_of
 from .routes import (
     commit,
     insert,
@@ -15,102 +15,116 @@ from .routes import (
     roll_back,
     save_totals,
 )
-from .rules import site_charges, site_of
+from .rules import site_charges
+from .settle import settle
 
 OPEN, CLOSE, INSERT, SWAP, TWO_OPT = range(5)
 
 
 @inlined
-def _reach(echelon: Echelon, routes: Routes, route: int, site: int) -> float:
-    return float(echelon.arriving[routes.after[route], len(echelon.demand) + site])
+def _reach(layout: Layout, routes: Routes, route: int, site: int) -> float:
+    return float(layout.arriving[routes.place[routes.after[route]], layout.first_site + site])
 
 
 @inlined
-def _other_open_site(echelon: Echelon, routes: Routes, route: int, barred: int) -> int:
+def _other_open_site(layout: Layout, routes: Routes, route: int, barred: int) -> int:
     least, best = math.inf, barred
     for site in range(len(routes.site_stops)):
-        if site != barred and routes.site_stops[site] > 0:
-            _, penalty, _ = site_charges(echelon, routes, site, routes.load[route])
-            cost = 2 * _reach(echelon, routes, route, site) + penalty
+        if (
+            site != barred
+            and routes.site_stops[site]
+            and layout.level[site] == layout.level[barred]
+        ):
+            _, penalty, _ = site_charges(layout, routes, site, routes.load[route])
+            cost = 2 * _reach(layout, routes, route, site) + penalty
             if cost < least:
                 least, best = cost, site
     return best
 
 
 @inlined
-def _open_or_close(echelon: Echelon, routes: Routes, site: int, opening: bool) -> None:
+def _open_or_close(layout: Layout, routes: Routes, site: int, opening: bool) -> None:
     """An opened site takes the routes that are nearer to it; a closed one gives up its own."""
     for index in range(routes.counts[ROUTES]):
         route = routes.heads[index]
-        home = target = site_of(echelon, routes, route)
-        if opening and _reach(echelon, routes, route, site) < _reach(echelon, routes, route, home):
+        home = target = site_of(layout, routes, route)
+        if layout.level[home] != layout.level[site]:
+            continue
+        if opening and _reach(layout, routes, route, site) < _reach(layout, routes, route, home):
             target = site
         elif not opening and home == site:
-            target = _other_open_site(echelon, routes, route, site)
+            target = _other_open_site(layout, routes, route, site)
         if target != home and routes.counts[ROUTES] < len(routes.heads):
-            rehome(echelon, routes, route, target)
+            rehome(layout, routes, route, target, routes.vehicle[route])
 
 
 @inlined
-def _move(echelon: Echelon, routes: Routes, customer: int, node: int) -> None:
-    remove(echelon, routes, customer)
-    insert(echelon, routes, customer, node)
+def _move(layout: Layout, routes: Routes, stop: int, node: int) -> None:
+    remove(layout, routes, stop)
+    insert(layout, routes, stop, node)
 
 
 @inlined
-def _swap(echelon: Echelon, routes: Routes, first: int, second: int) -> None:
+def _swap(layout: Layout, routes: Routes, first: int, second: int) -> None:
     vacated = routes.before[first]
-    _move(echelon, routes, first, second)
-    _move(echelon, routes, second, first if vacated == second else vacated)
+    _move(layout, routes, first, second)
+    _move(layout, routes, second, first if vacated == second else vacated)
 
 
 @inlined
-def _exchange_tails(echelon: Echelon, routes: Routes, first: int, second: int) -> None:
+def _exchange_tails(layout: Layout, routes: Routes, first: int, second: int) -> None:
     route, other = routes.route[first], routes.route[second]
     last = second
     while routes.after[first] != route:
-        customer = routes.after[first]
-        _move(echelon, routes, customer, last)
-        last = customer
+        stop = routes.after[first]
+        _move(layout, routes, stop, last)
+        last = stop
     while routes.after[last] != other:
-        _move(echelon, routes, routes.after[last], routes.before[route])
+        _move(layout, routes, routes.after[last], routes.before[route])
 
 
 @inlined
-def _reverse_between(echelon: Echelon, routes: Routes, first: int, second: int) -> None:
+def _reverse_between(layout: Layout, routes: Routes, first: int, second: int) -> None:
     node = first
     while node != second and node != routes.route[first]:
         node = routes.after[node]
     start, end = (first, second) if node == second else (second, first)
     while routes.after[start] != end:
-        _move(echelon, routes, routes.after[start], end)
+        _move(layout, routes, routes.after[start], end)
 
 
 @kernel
-def edit(echelon: Echelon, routes: Routes, kind: int, first: int, second: int, keep: bool) -> float:
+def edit(layout: Layout, routes: Routes, kind: int, first: int, second: int, keep: bool) -> float:
     """Make an edit, and undo it unless `keep`. Returns the fall in penalised cost.
 
-    To open or close, `first` is a site. Otherwise both are customers: `first` goes after
+    To open or close, `first` is a site. Otherwise both are stops: `first` goes after
     `second` (or on a route of its own, if they are the same), they swap, or the edges that
-    leave them are exchanged.
+    leave them are exchanged. If one of them is unserved, `first` is served or left out.
     """
     totals, before = save_totals(routes), penalised_cost(routes)
     if kind <= CLOSE:
-        _open_or_close(echelon, routes, first, kind == OPEN)
+        _open_or_close(layout, routes, first, kind == OPEN)
+    elif routes.route[second] == UNSERVED:
+        if routes.route[first] != UNSERVED:
+            remove(layout, routes, first)
+    elif routes.route[first] == UNSERVED:
+        insert(layout, routes, first, second)
     elif first == second:
-        site = site_of(echelon, routes, routes.route[first])
-        _move(echelon, routes, first, new_route(echelon, routes, site))
+        route = routes.route[first]
+        site, vehicle = site_of(layout, routes, route), routes.vehicle[route]
+        _move(layout, routes, first, new_route(layout, routes, site, vehicle, first))
     elif kind == INSERT:
-        _move(echelon, routes, first, second)
+        _move(layout, routes, first, second)
     elif kind == SWAP:
-        _swap(echelon, routes, first, second)
+        _swap(layout, routes, first, second)
     elif routes.route[first] == routes.route[second]:
-        _reverse_between(echelon, routes, first, second)
+        _reverse_between(layout, routes, first, second)
     else:
-        _exchange_tails(echelon, routes, first, second)
+        _exchange_tails(layout, routes, first, second)
+    settle(routes.ledger, layout, routes)
     gain = before - penalised_cost(routes)
     if keep:
         commit(routes)
     else:
-        roll_back(echelon, routes, totals)
+        roll_back(layout, routes, totals)
     return gain

@@ -2,23 +2,13 @@
 
 import numpy as np
 
-from rlgdm.arrays import Indices
 from rlgdm.problems.compiled import inlined, kernel
 
-from .layout import (
-    CHANGES,
-    COST,
-    EXCESS,
-    PENALTY,
-    REMOVED,
-    ROUTES,
-    TOUCHED,
-    UNSERVED,
-    Echelon,
-    Links,
-    Routes,
-)
-from .rules import route_charges, site_of
+from .layout import CHANGES, REMOVED, ROUTES, TOUCHED, UNSERVED, Layout, Links, Routes, site_of
+from .ledger import COST, EXCESS, PENALTY, Ledger
+from .rules import route_charges
+from .settle import clear_ledger, note_stop, open_route, settle
+from .timing import is_timed
 
 
 @inlined
@@ -27,60 +17,74 @@ def penalised_cost(routes: Routes) -> float:
 
 
 @inlined
-def push(items: Indices, routes: Routes, count: int, item: int) -> None:
-    items[routes.counts[count]] = item
-    routes.counts[count] += 1
+def _first_row(ledger: Ledger | None, routes: Routes, node: int) -> int:
+    """Of the table of legs that the node's vehicle uses."""
+    if ledger is None:
+        return 0
+    return int(ledger.vehicles[routes.vehicle[routes.route[node]]].row)
 
 
 @inlined
-def _join(echelon: Echelon, routes: Routes, node: int, following: int) -> float:
+def _join(layout: Layout, routes: Routes, node: int, following: int) -> float:
     """Make one node follow another. Returns the new arc's cost."""
     routes.after[node], routes.before[following] = following, node
-    routes.arc[node] = echelon.leaving[routes.place[node], routes.place[following]]
+    row = np.uint32(_first_row(routes.ledger, routes, node) + routes.place[node])
+    routes.arc[node] = layout.leaving[row, routes.place[following]]
     return np.float64(routes.arc[node])
 
 
 @inlined
-def _carry(echelon: Echelon, routes: Routes, route: int, customer: int, sign: int) -> None:
-    site, demand = site_of(echelon, routes, route), sign * echelon.demand[customer]
+def _carry(layout: Layout, routes: Routes, route: int, stop: int, sign: int) -> None:
+    site, demand = site_of(layout, routes, route), sign * layout.demand[stop]
     routes.load[route] += demand
     routes.size[route] += sign
     routes.site_load[site] += demand
     routes.site_stops[site] += sign
+    note_stop(routes.ledger, layout, routes, route, stop, sign)
 
 
 @inlined
-def _link(echelon: Echelon, routes: Routes, customer: int, node: int) -> float:
-    """Put `customer` after `node`. Returns the travel added."""
+def _link(layout: Layout, routes: Routes, stop: int, node: int) -> float:
+    """Put `stop` after `node`. Returns the travel added."""
     following, saved = routes.after[node], routes.arc[node]
-    routes.route[customer] = routes.route[node]
-    _carry(echelon, routes, routes.route[node], customer, 1)
-    added = _join(echelon, routes, node, customer) + _join(echelon, routes, customer, following)
+    routes.route[stop] = routes.route[node]
+    _carry(layout, routes, routes.route[node], stop, 1)
+    added = _join(layout, routes, node, stop) + _join(layout, routes, stop, following)
     return float(added - saved)
 
 
 @inlined
-def _unlink(echelon: Echelon, routes: Routes, customer: int) -> float:
-    """Take `customer` off its route. Returns the travel saved."""
-    node, following = routes.before[customer], routes.after[customer]
-    saved = np.float64(routes.arc[node]) + routes.arc[customer]
-    _carry(echelon, routes, routes.route[customer], customer, -1)
-    routes.route[customer], routes.after[customer] = UNSERVED, customer
-    return float(saved - _join(echelon, routes, node, following))
+def _unlink(layout: Layout, routes: Routes, stop: int) -> float:
+    """Take `stop` off its route. Returns the travel saved."""
+    node, following = routes.before[stop], routes.after[stop]
+    saved = np.float64(routes.arc[node]) + routes.arc[stop]
+    _carry(layout, routes, routes.route[stop], stop, -1)
+    routes.route[stop], routes.after[stop] = UNSERVED, stop
+    return float(saved - _join(layout, routes, node, following))
 
 
 @inlined
-def _charge(echelon: Echelon, routes: Routes, route: int, customer: int, sign: int) -> None:
-    cost, penalty, excess = route_charges(echelon, routes, route, echelon.demand[customer])
-    routes.totals[COST] += sign * cost
-    routes.totals[PENALTY] += sign * penalty
-    routes.totals[EXCESS] += sign * excess
+def _charge(
+    ledger: Ledger | None, layout: Layout, routes: Routes, route: int, stop: int, sign: int
+) -> None:
+    """A plain network's totals follow each change at once; a ledger's wait for `settle`."""
+    if ledger is None:
+        cost, penalty, excess = route_charges(layout, routes, route, layout.demand[stop])
+        routes.totals[COST] += sign * cost
+        routes.totals[PENALTY] += sign * penalty
+        routes.totals[EXCESS] += sign * excess
 
 
 @inlined
-def _record(routes: Routes, customer: int, node: int) -> None:
+def _charge_travel(ledger: Ledger | None, routes: Routes, travel: float) -> None:
+    if ledger is None:
+        routes.totals[COST] += travel
+
+
+@inlined
+def _record(routes: Routes, stop: int, node: int) -> None:
     change, route = routes.counts[CHANGES], routes.route[node]
-    routes.journal[change, 0], routes.journal[change, 1] = customer, node
+    routes.journal[change, 0], routes.journal[change, 1] = stop, node
     routes.counts[CHANGES] += 1
     routes.touched[routes.counts[TOUCHED]] = route
     routes.counts[TOUCHED] += 1 - routes.is_touched[route]
@@ -88,68 +92,69 @@ def _record(routes: Routes, customer: int, node: int) -> None:
 
 
 @inlined
-def insert(echelon: Echelon, routes: Routes, customer: int, node: int) -> None:
-    _record(routes, customer, node)
-    _charge(echelon, routes, routes.route[node], customer, 1)
-    travel = _link(echelon, routes, customer, node)
-    routes.totals[COST] += travel
+def insert(layout: Layout, routes: Routes, stop: int, node: int) -> None:
+    _record(routes, stop, node)
+    _charge(routes.ledger, layout, routes, routes.route[node], stop, 1)
+    _charge_travel(routes.ledger, routes, _link(layout, routes, stop, node))
 
 
 @inlined
-def remove(echelon: Echelon, routes: Routes, customer: int) -> None:
-    route = routes.route[customer]
-    _record(routes, customer, routes.before[customer])
-    travel = _unlink(echelon, routes, customer)
-    routes.totals[COST] -= travel
-    _charge(echelon, routes, route, customer, -1)
+def remove(layout: Layout, routes: Routes, stop: int) -> None:
+    route = routes.route[stop]
+    _record(routes, stop, routes.before[stop])
+    _charge_travel(routes.ledger, routes, -_unlink(layout, routes, stop))
+    _charge(routes.ledger, layout, routes, route, stop, -1)
 
 
 @inlined
-def new_route(echelon: Echelon, routes: Routes, site: int) -> int:
-    """An empty route from `site`. The move must put a customer on it."""
+def new_route(layout: Layout, routes: Routes, site: int, vehicle: int, stop: int) -> int:
+    """An empty route from `site`. The move must put `stop` on it."""
     route = routes.heads[routes.counts[ROUTES]]
     routes.counts[ROUTES] += 1
-    routes.place[route] = len(echelon.demand) + site
+    routes.place[route], routes.vehicle[route] = layout.first_site + site, vehicle
+    open_route(routes.ledger, route, site, stop)
     return route  # type: ignore[no-any-return]
 
 
 @inlined
-def next_customer(routes: Routes, node: int) -> int:
-    """The customer after `node`, passing over the route's head."""
+def next_stop(routes: Routes, node: int) -> int:
+    """The stop after `node`, passing over the route's head."""
     following = routes.after[node]
     return routes.after[following] if following == routes.route[node] else following  # type: ignore[no-any-return]
 
 
 @inlined
-def previous_customer(routes: Routes, node: int) -> int:
+def previous_stop(routes: Routes, node: int) -> int:
     previous = routes.before[node]
     return routes.before[previous] if previous == routes.route[node] else previous  # type: ignore[no-any-return]
 
 
 @inlined
-def rehome(echelon: Echelon, routes: Routes, route: int, site: int) -> None:
-    """Move a whole route to another site, at its best rotation."""
-    place = len(echelon.demand) + site
-    customer = first = routes.after[route]
+def rehome(layout: Layout, routes: Routes, route: int, site: int, vehicle: int) -> int:
+    """Move a whole route to another site or vehicle, at its best rotation unless it is timed."""
+    place = layout.first_site + site
+    stop = first = routes.after[route]
     least = np.inf
-    for _ in range(routes.size[route]):
-        following = next_customer(routes, customer)
-        cost = echelon.leaving[customer, place] + echelon.arriving[following, place]
-        cost -= echelon.leaving[customer, following]
+    for _ in range(0 if is_timed(routes.ledger) else routes.size[route]):
+        following = next_stop(routes, stop)
+        end, start = routes.place[stop], routes.place[following]
+        cost = layout.leaving[end, place] + layout.arriving[start, place]
+        cost -= layout.leaving[end, start]
         if cost < least:
             least, first = cost, following
-        customer = following
-    target = new_route(echelon, routes, site)
+        stop = following
+    target = new_route(layout, routes, site, vehicle, first)
     for _ in range(routes.size[route]):
-        following = next_customer(routes, first)
-        remove(echelon, routes, first)
-        insert(echelon, routes, first, routes.before[target])
+        following = next_stop(routes, first)
+        remove(layout, routes, first)
+        insert(layout, routes, first, routes.before[target])
         first = following
+    return target
 
 
 @inlined
 def commit(routes: Routes) -> None:
-    """End the move, and free the routes that it left empty."""
+    """End the move, which must be settled, and free the routes that it left empty."""
     for index in range(routes.counts[TOUCHED]):
         route = routes.touched[index]
         routes.is_touched[route] = 0
@@ -168,14 +173,15 @@ def save_totals(routes: Routes) -> tuple[float, float, float]:
 
 
 @inlined
-def roll_back(echelon: Echelon, routes: Routes, totals: tuple[float, float, float]) -> None:
+def roll_back(layout: Layout, routes: Routes, totals: tuple[float, float, float]) -> None:
     """Undo the move that began with these totals."""
     for change in range(routes.counts[CHANGES] - 1, -1, -1):
-        customer = routes.journal[change, 0]
-        if routes.route[customer] == UNSERVED:
-            _link(echelon, routes, customer, routes.journal[change, 1])
+        stop = routes.journal[change, 0]
+        if routes.route[stop] == UNSERVED:
+            _link(layout, routes, stop, routes.journal[change, 1])
         else:
-            _unlink(echelon, routes, customer)
+            _unlink(layout, routes, stop)
+    settle(routes.ledger, layout, routes)
     routes.totals[COST], routes.totals[PENALTY], routes.totals[EXCESS] = totals
     commit(routes)
 
@@ -186,28 +192,36 @@ def store_plan(routes: Routes, links: Links) -> None:
         links.after[node] = routes.after[node]
     for node in range(len(links.place)):
         links.place[node] = routes.place[node]
+    for node in range(len(links.vehicle)):
+        links.vehicle[node] = routes.vehicle[node]
+
+
+@inlined
+def copy_route(layout: Layout, routes: Routes, links: Links, head: int) -> None:
+    stop, site = links.after[head], links.place[head] - layout.first_site
+    route = new_route(layout, routes, site, links.vehicle[head], stop)
+    while stop != head:
+        insert(layout, routes, stop, routes.before[route])
+        stop = links.after[stop]
 
 
 @kernel
-def load_plan(echelon: Echelon, routes: Routes, links: Links) -> None:
+def load_plan(layout: Layout, routes: Routes, links: Links) -> None:
     """Make `routes` the plan in `links`, with every total worked out afresh."""
-    customers = len(echelon.demand)
+    stops = len(layout.demand)
     for node in range(len(routes.after)):
         routes.after[node] = routes.before[node] = node
-        routes.place[node] = min(node, customers)
-        routes.route[node] = UNSERVED if node < customers else node
+        routes.route[node] = UNSERVED if node < stops else node
         routes.arc[node] = routes.load[node] = routes.size[node] = 0
     for rank in range(len(routes.heads)):
-        routes.heads[rank], routes.rank[customers + rank] = customers + rank, rank
+        routes.heads[rank], routes.rank[stops + rank] = stops + rank, rank
     for site in range(len(routes.site_load)):
         routes.site_load[site] = routes.site_stops[site] = 0
     routes.totals[COST] = routes.totals[PENALTY] = routes.totals[EXCESS] = 0.0
     routes.counts[ROUTES] = 0
-    for head in range(customers, len(links.after)):
-        customer = links.after[head]
-        if customer != head:
-            route = new_route(echelon, routes, links.place[head] - customers)
-            while customer != head:
-                insert(echelon, routes, customer, routes.before[route])
-                customer = links.after[customer]
+    clear_ledger(routes.ledger, routes)
+    for head in range(stops, len(links.after)):
+        if links.after[head] != head:
+            copy_route(layout, routes, links, head)
+            settle(routes.ledger, layout, routes)
             commit(routes)

@@ -1,15 +1,17 @@
-"""What a stop costs and what it may break. Every move prices its changes here and nowhere else."""
+"""What a stop would cost on a route or alone: directly in a plain network, or by the ledger."""
+
+import math
 
 import numpy as np
 
+from rlgdm.arrays import Indices
 from rlgdm.problems.compiled import inlined
 
-from .layout import Echelon, Routes
+from .layout import ROUTES, WORK, Layout, Routes, site_of
+from .ledger import Ledger
+from .quotes import quote_new_route, quote_position, quote_route
 
-
-@inlined
-def site_of(echelon: Echelon, routes: Routes, route: int) -> int:
-    return int(routes.place[route]) - len(echelon.demand)
+MOST_STOPS = 40  # that a new route is expected to gather
 
 
 @inlined
@@ -19,31 +21,115 @@ def added_excess(load: float, demand: float, capacity: float) -> float:
 
 
 @inlined
-def detour(echelon: Echelon, routes: Routes, customer: int, node: int) -> np.float32:
-    """The travel that `customer` adds between `node` and the next."""
-    there = echelon.arriving[customer, routes.place[node]]
-    onward = echelon.leaving[customer, routes.place[routes.after[node]]]
-    return there + onward - routes.arc[node]  # type: ignore[no-any-return]
-
-
-@inlined
 def site_charges(
-    echelon: Echelon, routes: Routes, site: int, demand: float
+    layout: Layout, routes: Routes, site: int, demand: float
 ) -> tuple[float, float, float]:
-    """The cost, penalty and overload that one more stop brings on a site."""
-    excess = added_excess(routes.site_load[site], demand, echelon.site_capacity[site])
-    opening = echelon.opening_cost[site] * (routes.site_stops[site] == 0)
+    """The cost, penalty and overload that one more stop brings on a site of a plain network."""
+    excess = added_excess(routes.site_load[site], demand, layout.site_capacity[site])
+    opening = layout.opening_cost[site] * (routes.site_stops[site] == 0)
     return opening, routes.price[site] * excess + routes.toll[site] * demand, excess
 
 
 @inlined
 def route_charges(
-    echelon: Echelon, routes: Routes, route: int, demand: float
+    layout: Layout, routes: Routes, route: int, demand: float
 ) -> tuple[float, float, float]:
-    """The cost, penalty and overload that one more stop brings on a route and its site."""
+    """The same for a route and its site."""
     cost, penalty, site_excess = site_charges(
-        echelon, routes, site_of(echelon, routes, route), demand
+        layout, routes, site_of(layout, routes, route), demand
     )
-    excess = added_excess(routes.load[route], demand, echelon.vehicle_capacity)
-    cost += echelon.vehicle_cost * (routes.size[route] == 0)
+    excess = added_excess(routes.load[route], demand, layout.vehicle_capacity)
+    cost += layout.vehicle_cost * (routes.size[route] == 0)
     return cost, penalty + routes.price[len(routes.price) - 1] * excess, site_excess + excess
+
+
+@inlined
+def joining_cost(
+    ledger: Ledger | None, layout: Layout, routes: Routes, route: int, stop: int
+) -> float:
+    """What `stop` adds wherever it goes on `route`, if it has room by `Layout.demand`."""
+    if ledger is None:
+        cost, penalty, _ = route_charges(layout, routes, route, layout.demand[stop])
+        return cost + penalty
+    routes.counts[WORK] += 4 * ledger.levels
+    return quote_route(ledger, layout, routes, route, stop)
+
+
+@inlined
+def best_position(
+    ledger: Ledger | None,
+    layout: Layout,
+    routes: Routes,
+    route: int,
+    stop: int,
+    barred: int,
+    least: float,
+) -> tuple[float, int]:
+    """What `stop` adds besides, and the node to follow. From `least` up, neither matters."""
+    if ledger is None:
+        shortest, where, node = np.float32(math.inf), route, route
+        for _ in range(routes.size[route] + 1):
+            travel = layout.arriving[stop, routes.place[node]]
+            travel += layout.leaving[stop, routes.place[routes.after[node]]]
+            travel -= routes.arc[node]
+            better = (travel < shortest) & (node != barred)
+            shortest = travel if better else shortest
+            where = node if better else where
+            node = routes.after[node]
+        return float(shortest), where
+    routes.counts[WORK] += routes.size[route] * (1 + (len(ledger.minutes) > 0))
+    return quote_position(ledger, layout, routes, route, stop, barred, least)
+
+
+@inlined
+def bulk(ledger: Ledger, vehicle: int, stop: int) -> float:
+    """The share of a vehicle that `stop` takes."""
+    share = 1 / MOST_STOPS
+    for measure in range(ledger.cargo.shape[1]):
+        share = max(share, ledger.cargo[stop, measure] / ledger.holds[vehicle, measure])
+    return min(share, 1.0)
+
+
+@inlined
+def best_new_route(
+    ledger: Ledger | None,
+    layout: Layout,
+    routes: Routes,
+    stop: int,
+    sites: Indices,
+    least: float,
+    hopeful: bool,
+) -> tuple[float, int, int]:
+    """The least that a route for `stop` alone adds, with its site and its vehicle.
+
+    `hopeful` chooses the vehicle as if other stops will fill it.
+    """
+    routes.counts[WORK] += len(sites)
+    alone, best_site, best_vehicle = math.inf, 0, 0
+    if ledger is None:
+        for index in range(len(sites)):
+            site = sites[index]
+            place = layout.first_site + site
+            cost, penalty, _ = site_charges(layout, routes, site, layout.demand[stop])
+            total = cost + penalty + layout.arriving[stop, place]
+            total += layout.leaving[stop, place]
+            best_site = site if total < alone else best_site
+            alone = min(total, alone)
+        return alone + layout.vehicle_cost, best_site, 0
+    level, first = ledger.stops[stop].lane // ledger.periods, math.inf
+    for index in range(len(sites) if routes.counts[ROUTES] < len(routes.heads) else 0):
+        site = sites[index]
+        if layout.level[site] == level and (
+            routes.site_stops[site] or layout.opening_cost[site] < least
+        ):
+            for vehicle in range(len(ledger.vehicles)):
+                if ledger.vehicles[vehicle].level == level:
+                    routes.counts[WORK] += 8
+                    total, drive = quote_new_route(
+                        ledger, layout, routes, site, vehicle, stop, least
+                    )
+                    rank = total - drive * (1 - bulk(ledger, vehicle, stop)) if hopeful else total
+                    if rank < first:
+                        first, alone, best_site, best_vehicle = rank, total, site, vehicle
+                        least = least if hopeful else total
+    return alone, best_site, best_vehicle

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgdm.arrays import Flags, Floats, Indices, Ints
-from rlgdm.problems.compiled import inlined, kernel
+from rlgdm.problems.compiled import bundled, inlined, kernel
 
 
+@bundled
 class Market(NamedTuple):
     """A facility-location problem. Never changed."""
 
@@ -23,6 +24,7 @@ class Market(NamedTuple):
     opening_cost: Floats
 
 
+@bundled
 class Flows(NamedTuple):
     """The solution for one set of sites, and room to find it. All are indexed by site."""
 

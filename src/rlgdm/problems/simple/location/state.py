@@ -11,6 +11,7 @@ from rlgdm.engine.state import Action, Observation, Offer, Score, Seat
 from rlgdm.model.graph import Kind, Traits
 from rlgdm.problems.family import exceeds
 from rlgdm.problems.network.capacity import holding_all, on_grid
+from rlgdm.problems.network.estimate import simple_estimate
 from rlgdm.problems.network.kernels.transport import Market
 from rlgdm.problems.network.sites import SiteSearch
 
@@ -42,7 +43,8 @@ class LocationState:
         seat: Seat,
     ) -> None:
         self._problem, self._elementary, self._generator = problem, elementary, seat.generator
-        self._search = search = SiteSearch(market, np.zeros(len(problem.depots), np.bool_), seat)
+        none = np.zeros(len(problem.depots), np.bool_)
+        self._search = search = SiteSearch(simple_estimate(market), none, seat)
         self.natural_work = search.chain_work
         if start:
             opened = set(start.open_depots)
@@ -72,7 +74,7 @@ class LocationState:
             ]
         touched = np.array([action.move ^ self._sites for action in actions])
         return Observation(
-            actions, lambda: [self._search.graphs.level(self._sites, touched)], advice
+            actions, lambda: [self._search.graphs[0].level(self._sites, touched)], advice
         )
 
     def _flip(self, site: int) -> Action:
