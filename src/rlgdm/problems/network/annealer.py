@@ -19,8 +19,6 @@ from .kernels.routes import load_plan
 from .numbering import Tour
 
 REMOVALS = 6.5  # stops in a typical ruin
-LONGEST_STRING = 5.0  # chosen by random search; quality is flat within a factor of two
-TIMED_RUIN = 1.0
 FIRST_PRICE = 5.0  # of a typical stop's overload or lateness, in legs
 
 
@@ -201,9 +199,7 @@ class Annealer:
     ) -> None:
         """Temperatures are in legs. `breadth` scales the ruin, and `seeds` say where it falls."""
         leg, unit_demand = self.instance.leg, self.instance.unit_demand
-        ruin = TIMED_RUIN if self.routes.ledger and len(self.routes.ledger.minutes) else 1.0
-        sizes = REMOVALS * breadth * ruin, LONGEST_STRING * ruin
-        noise = Noise(hot * leg, cold * leg, *sizes, leg / unit_demand, unit_demand)
+        noise = Noise(hot * leg, cold * leg, REMOVALS * breadth, leg / unit_demand, unit_demand)
         seeds = self._everyone if seeds is None else seeds
         self.record = anneal(
             self.layout,

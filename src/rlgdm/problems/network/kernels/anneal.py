@@ -5,8 +5,8 @@ from typing import NamedTuple
 from rlgdm.arrays import Indices
 from rlgdm.problems.compiled import Rng, below, inlined, kernel, tolerated_rise
 
-from .layout import WORK, Layout, Links, Routes
-from .ledger import COST, EXCESS, PENALTY, Ledger
+from .layout import TOUCHED, WORK, Layout, Links, Routes
+from .ledger import COST, EXCESS, FAULTS, PENALTY, Ledger
 from .recreate import reinsert
 from .regroup import regroup
 from .routes import commit, penalised_cost, roll_back, save_totals, store_plan
@@ -27,9 +27,23 @@ class Noise(NamedTuple):
     hot: float  # the temperature at the start of the call
     cold: float  # and at its end
     removals: float
-    longest_string: float
     unit_price: float  # a typical leg's cost over a typical demand
     unit_demand: float
+
+
+@inlined
+def _closes_on_credit(ledger: Ledger | None, routes: Routes, penalty: float) -> bool:
+    """Whether the move closes a site, leaves a limit passed, and mends no firm rule.
+
+    Prices that suit a stop or two are far too low to set against a site's rent.
+    """
+    if ledger is None:
+        return False
+    closes = False
+    for index in range(routes.counts[TOUCHED]):
+        closes |= ledger.stops[ledger.tallies[routes.touched[index]].base].served == 0
+    mends = routes.totals[PENALTY] < penalty - 0.9 * ledger.accounts[FAULTS].floor
+    return bool(closes and routes.totals[EXCESS] > 0 and not mends)
 
 
 @inlined
@@ -45,8 +59,9 @@ def _ruin_and_recreate(
     """Rebuild the routes around `seed`; keep the change unless it costs more than `rise`."""
     totals, limit = save_totals(routes), penalised_cost(routes) + rise
     if regroup(routes.ledger, layout, routes, sites, seed, limit, rng):
-        remove_strings(layout, routes, seed, noise.removals, noise.longest_string, rng)
-    if reinsert(layout, routes, sites, limit, rng):
+        remove_strings(layout, routes, seed, noise.removals, rng)
+    kept = reinsert(layout, routes, sites, limit, rng)
+    if kept and not _closes_on_credit(routes.ledger, routes, totals[PENALTY]):
         commit(routes)
     else:
         roll_back(layout, routes, totals)
@@ -90,6 +105,8 @@ def _adapt_prices(
         for index in range(len(ledger.accounts)):
             account = ledger.accounts[index]
             over = account.used - account.limit
+            if account.tolled and not account.used:
+                continue  # so that a closed site's price has not sunk when it opens
             account.price = _next_price(routes, account.price, over, account.floor, account.ceiling)
             if account.tolled:
                 account.toll = _next_toll(account.toll, over, noise)

@@ -7,7 +7,9 @@ from rlgdm.problems.compiled import inlined, kernel
 from .layout import ROUTES, UNSERVED, Layout, Routes, site_of
 from .routes import (
     commit,
+    exchange_tails,
     insert,
+    move,
     new_route,
     penalised_cost,
     rehome,
@@ -59,28 +61,10 @@ def _open_or_close(layout: Layout, routes: Routes, site: int, opening: bool) -> 
 
 
 @inlined
-def _move(layout: Layout, routes: Routes, stop: int, node: int) -> None:
-    remove(layout, routes, stop)
-    insert(layout, routes, stop, node)
-
-
-@inlined
 def _swap(layout: Layout, routes: Routes, first: int, second: int) -> None:
     vacated = routes.before[first]
-    _move(layout, routes, first, second)
-    _move(layout, routes, second, first if vacated == second else vacated)
-
-
-@inlined
-def _exchange_tails(layout: Layout, routes: Routes, first: int, second: int) -> None:
-    route, other = routes.route[first], routes.route[second]
-    last = second
-    while routes.after[first] != route:
-        stop = routes.after[first]
-        _move(layout, routes, stop, last)
-        last = stop
-    while routes.after[last] != other:
-        _move(layout, routes, routes.after[last], routes.before[route])
+    move(layout, routes, first, second)
+    move(layout, routes, second, first if vacated == second else vacated)
 
 
 @inlined
@@ -90,7 +74,7 @@ def _reverse_between(layout: Layout, routes: Routes, first: int, second: int) ->
         node = routes.after[node]
     start, end = (first, second) if node == second else (second, first)
     while routes.after[start] != end:
-        _move(layout, routes, routes.after[start], end)
+        move(layout, routes, routes.after[start], end)
 
 
 @kernel
@@ -112,15 +96,15 @@ def edit(layout: Layout, routes: Routes, kind: int, first: int, second: int, kee
     elif first == second:
         route = routes.route[first]
         site, vehicle = site_of(layout, routes, route), routes.vehicle[route]
-        _move(layout, routes, first, new_route(layout, routes, site, vehicle, first))
+        move(layout, routes, first, new_route(layout, routes, site, vehicle, first))
     elif kind == INSERT:
-        _move(layout, routes, first, second)
+        move(layout, routes, first, second)
     elif kind == SWAP:
         _swap(layout, routes, first, second)
     elif routes.route[first] == routes.route[second]:
         _reverse_between(layout, routes, first, second)
     else:
-        _exchange_tails(layout, routes, first, second)
+        exchange_tails(layout, routes, first, second)
     settle(routes.ledger, layout, routes)
     gain = before - penalised_cost(routes)
     if keep:

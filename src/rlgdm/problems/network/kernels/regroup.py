@@ -9,10 +9,13 @@ from .layout import REMOVED, ROUTES, TOUCHED, UNSERVED, WORK, Layout, Routes, pu
 from .ledger import Ledger, admitted, spare_vehicles
 from .quotes import may_start
 from .routes import penalised_cost, rehome, remove
+from .tails import cross_tails
+from .timing import is_timed
 
 REHOME = 0.03  # the share of moves that begin by moving a route to another site; by random search
 
 # With a ledger. Shares of moves, set by judgement.
+TAILS = 0.15  # exchange two routes' tails, where there are time rules
 RETYPE = 0.04  # give a route another type of vehicle
 DISSOLVE = 0.01  # take all the stops off a route
 EVACUATE = 0.01  # move all of a site's routes; in proportion less often past FEW_STOPS
@@ -185,6 +188,9 @@ def regroup(
         return bool(routes.counts[TOUCHED] == 0 or penalised_cost(routes) > limit)
     _pick_up(ledger, layout, routes, seed, rng)
     route, draw = int(routes.route[seed]), uniform(rng) / (1 if seed < ledger.visits else UPPER)
+    if route != UNSERVED and is_timed(ledger) and uniform(rng) < TAILS:
+        cross_tails(ledger, layout, routes, seed, rng)
+        return bool(routes.counts[TOUCHED] == 0 or uniform(rng) < 0.3)
     if route == UNSERVED or draw > REHOME + RETYPE + DISSOLVE + EVACUATE:
         return True
     if draw < RETYPE:

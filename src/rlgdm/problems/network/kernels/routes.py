@@ -107,6 +107,24 @@ def remove(layout: Layout, routes: Routes, stop: int) -> None:
 
 
 @inlined
+def move(layout: Layout, routes: Routes, stop: int, node: int) -> None:
+    remove(layout, routes, stop)
+    insert(layout, routes, stop, node)
+
+
+@inlined
+def exchange_tails(layout: Layout, routes: Routes, first: int, second: int) -> None:
+    route, other = routes.route[first], routes.route[second]
+    last = second
+    while routes.after[first] != route:
+        stop = routes.after[first]
+        move(layout, routes, stop, last)
+        last = stop
+    while routes.after[last] != other:
+        move(layout, routes, routes.after[last], routes.before[route])
+
+
+@inlined
 def new_route(layout: Layout, routes: Routes, site: int, vehicle: int, stop: int) -> int:
     """An empty route from `site`. The move must put `stop` on it."""
     route = routes.heads[routes.counts[ROUTES]]

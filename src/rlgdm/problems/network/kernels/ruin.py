@@ -6,12 +6,13 @@ from .layout import REMOVED, ROUTES, UNSERVED, Layout, Routes, push
 from .routes import next_stop, previous_stop, remove
 
 # Chosen by random search; quality is flat within a factor of two of each.
+LONGEST_STRING = 5.0
 SPLIT = 0.35  # the share of strings that leave some stops standing in their middle
 LONGEST_GAP = 8
 
 
 @inlined
-def _remove_string(layout: Layout, routes: Routes, stop: int, longest: float, rng: Rng) -> None:
+def remove_string(layout: Layout, routes: Routes, stop: int, longest: float, rng: Rng) -> None:
     size = routes.size[routes.route[stop]]
     length = min(size, 1 + below(rng, min(size, longest)))
     gap_at, gap = -1, 0
@@ -30,17 +31,15 @@ def _remove_string(layout: Layout, routes: Routes, stop: int, longest: float, rn
 
 
 @inlined
-def remove_strings(
-    layout: Layout, routes: Routes, seed: int, removals: float, longest: float, rng: Rng
-) -> None:
+def remove_strings(layout: Layout, routes: Routes, seed: int, removals: float, rng: Rng) -> None:
     """Take about `removals` stops, a string from each of the routes nearest to `seed`."""
-    longest = min(longest, len(layout.demand) / routes.counts[ROUTES])
+    longest = min(LONGEST_STRING, len(layout.demand) / routes.counts[ROUTES])
     strings = 1 + below(rng, 4.0 * removals / (1.0 + longest) - 1.0)
     for index in range(layout.neighbours.shape[1]):
         stop = layout.neighbours[seed, index]
         route = routes.route[stop]
         if route != UNSERVED and not routes.is_touched[route]:
-            _remove_string(layout, routes, stop, longest, rng)
+            remove_string(layout, routes, stop, longest, rng)
             strings -= 1
             if strings == 0:
                 break

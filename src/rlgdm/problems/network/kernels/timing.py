@@ -116,3 +116,11 @@ def retime(ledger: Ledger, routes: Routes, route: int) -> None:
         onward = _joined(_served(ledger, back), travel, onward)
         _write(ledger, back, ONWARD, onward)
         goal, back = routes.place[back], routes.before[back]
+
+
+@inlined
+def late_if_joined(ledger: Ledger, routes: Routes, node: int, following: int) -> float:
+    """In typical legs, if one settled route up to `node` went on as another from `following`."""
+    travel = ledger.minutes[routes.place[node], routes.place[following]]
+    whole = _joined(_read(ledger, node, UP_TO), travel, _read(ledger, following, ONWARD))
+    return _outcome(ledger, routes.vehicle[routes.route[node]], whole)[1]
