@@ -71,7 +71,10 @@ class _PartCompiler(Compiler):  # type: ignore[misc]
 
 def inlined(function: Function) -> Function:
     """Compile a function into the kernels that call it. From Python it runs uncompiled."""
-    return cast(Function, register_jitable(forceinline=True, pipeline_class=_PartCompiler, **_OPTIONS)(function))
+    return cast(
+        Function,
+        register_jitable(forceinline=True, pipeline_class=_PartCompiler, **_OPTIONS)(function),
+    )
 
 
 def called(function: Function) -> Function:

@@ -305,7 +305,8 @@ def test_a_customer_that_may_be_left_out_is_no_obstacle():
 
 
 def test_a_customer_that_never_orders_is_no_obstacle():
-    assert reasons(flat(by_period("a", Weekday=0) | {"latest": 0}, periods=WEEK, speed=60)) == []
+    customers = by_period("a", Weekday=0) | {"latest": 0}, by_period("b", Weekday=1)
+    assert reasons(flat(*customers, periods=WEEK, speed=60)) == []
 
 
 def test_limits_that_are_met_exactly_are_no_obstacle():

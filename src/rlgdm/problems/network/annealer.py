@@ -9,6 +9,7 @@ from rlgdm.arrays import Flags, Floats, Indices, Ints
 from rlgdm.engine.state import Score
 from rlgdm.problems.compiled import seeded
 
+from .books import skips
 from .instance import Instance
 from .kernels.anneal import Noise, anneal
 from .kernels.layout import UNSERVED, Links, empty_routes
@@ -85,7 +86,8 @@ class Annealer:
         return Score(float(excess / self.instance.visits), cost)
 
     def current(self) -> Found:
-        return Found(self.score, Links(*self.routes[: len(Links._fields)]).copy())
+        routes = self.routes
+        return Found(self.score, Links(routes.after, routes.place, routes.vehicle).copy())
 
     def best(self) -> Found:
         """The best feasible plan since `begin`, or else the current one."""
@@ -178,8 +180,7 @@ class Annealer:
         if ledger:
             dropped = self._at_fault(ledger)
             serve(self.layout, self.routes, dropped, dropped[:0], self._sites, False, self._rng)
-            optional = ledger.accounts["limit"][ledger.stops["account"][: instance.visits]]
-            priority = priority - optional
+            priority = priority - skips(ledger)["limit"]  # the optional go last
         self._serve(priority, hopeful=False)
         return self.current()
 

@@ -9,6 +9,7 @@ from rlgdm.arrays import Flags, Floats, Singles
 from rlgdm.problems.family import TOLERANCE
 
 from .capacity import on_grid
+from .data import Depot, Vehicle
 from .kernels.anneal import PRICE_RANGE
 from .kernels.layout import node_count
 from .kernels.ledger import ACCOUNT, FAULTS, OPEN, STOP, TALLY, VEHICLE, Ledger, Records
@@ -37,7 +38,7 @@ class Amounts(NamedTuple):
 
 def amounts_of(numbering: Numbering) -> Amounts:
     network, sites = numbering.network, len(numbering.depots)
-    holders = [*numbering.depots, *network.fleet]
+    holders: list[Depot | Vehicle] = [*numbering.depots, *network.fleet]
     given = np.array([network.amounts(each.capacity, math.inf) for each in holders])
     demands = np.array(numbering.demands)
     columns = [
@@ -154,6 +155,12 @@ def ledger_of(
         float(amounts.demand.mean()),
         float(stops["weight"][: numbering.visits].mean()),
     )
+
+
+def skips(ledger: Ledger) -> Records:
+    """The visits' accounts. An optional one has a limit of 1, and its price as the cost."""
+    first = ledger.stops["account"][0]
+    return ledger.accounts[first : first + ledger.visits]
 
 
 def bound_prices(ledger: Ledger, leg: float, firm: float) -> None:

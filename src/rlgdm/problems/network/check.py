@@ -166,7 +166,8 @@ class _Audit:
         """Check one echelon's routes in one period. Returns the flow through each of its depots."""
         network, when = self.network, during(period)
         self._count_visits(level, period, trips, wanted)
-        driven, served = Counter[str | None](), defaultdict(list)
+        driven = Counter[str | None]()
+        served: dict[int, list[Amounts]] = defaultdict(list)
         for trip in trips:
             driven[trip.vehicle.id] += self._drive(trip, wanted)
             served[trip.depot] += [wanted.get(stop, self._nothing) for stop in trip.stops]

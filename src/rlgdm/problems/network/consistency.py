@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from rlgdm.errors import abridged
 from rlgdm.records import require_unique
 
-from .data import Load, Matrix, Network, Place
-from .reach import unreachable
+from .data import Depot, Load, Matrix, Network, Place
+from .obstacles import unservable
 
 MOST_STOPS = 50_000  # visits, and each depot in each period
 MOST_CELLS = 250_000_000  # in all the tables of leg costs: 1 GB
@@ -68,8 +68,6 @@ def _rule_faults(network: Network) -> Iterator[str]:
     vehicles = {each.id or "" for each in network.fleet if not network.level_of(each)}
     serving = "customer-serving " * (len(network.echelons) > 1)
     periods = {period.id for period in network.periods}
-    if periods and not any(map(network.orders, periods)):
-        yield "no customer has a demand in any period"
     for each in network.customers:
         owner, by_period = f"customer {each.id}", each.demand_by_period or {}
         if (each.demand is None) == (each.demand_by_period is None):
@@ -85,6 +83,10 @@ def _rule_faults(network: Network) -> Iterator[str]:
             yield from _unknown(owner, f"{serving}vehicle", each.vehicles or [], vehicles)
 
 
+def _position(place: Place) -> tuple[float | None, ...]:
+    return place.x, place.y, place.latitude, place.longitude
+
+
 def _travel_faults(network: Network) -> Iterator[str]:
     if network.distances is not None and (network.road_factor or network.decimals is not None):
         yield "road_factor and decimals are for coordinates, and cannot be used with distances"
@@ -97,6 +99,11 @@ def _travel_faults(network: Network) -> Iterator[str]:
     for name, matrix in (("distances", network.distances), ("times", network.times)):
         if isinstance(matrix, list) and {len(matrix), *map(len, matrix)} != {size}:
             yield f"{name} must have {size} rows of {size}: the depots, then the customers"
+    if isinstance(network.times, dict) and network.distances is None:
+        at = {each.id: _position(each) for each in network.depots}
+        for each in network.customers:
+            if at.get(each.id, _position(each)) != _position(each):
+                yield f"times cannot tell the depot {each.id} from the customer that lies elsewhere"
     for place in network.places:
         if place.latest is not None and place.latest < place.earliest:
             yield f"{place.id}'s latest time is before its earliest"
@@ -152,6 +159,8 @@ def _matrix_gaps(
 
 
 def _without(network: Network, faulty: set[str]) -> Network:
+    """Also without the customers tied to those places, of whom nothing can be said."""
+    faulty = faulty | {each.id for each in network.customers if faulty & set(each.depots or [])}
     kept = [row for row, place in enumerate(network.places) if place.id not in faulty]
     changes: dict[str, object] = {
         "depots": [each for each in network.depots if each.id not in faulty],
@@ -163,16 +172,22 @@ def _without(network: Network, faulty: set[str]) -> Network:
     return network.model_copy(update=changes)
 
 
+def _serves_customers(network: Network, depot: Depot) -> bool:
+    return depot.must_be != "closed" and not network.level_of(depot)
+
+
 def faults(network: Network) -> list[str]:
     for kind in ("depots", "customers", "echelons", "periods", "vehicles"):
         require_unique(kind, (each.id for each in getattr(network, kind) if each.id))
     require_unique("measures", network.measures)
     found = list(_echelon_faults(network)) or list(_rule_faults(network))
     found = abridged([*found, *_travel_faults(network), *_size_faults(network)])
+    if network.periods and not found and not any(map(network.orders, network.period_weights)):
+        found = ["no customer has a demand in any period"]
     misplaced = list(_misplaced(network))
     if misplaced and not found:
         # So that one round of corrections is enough, also name what solving would then report.
         rest = _without(network, {place.id for _, places in misplaced for place in places})
-        if rest.depots and rest.customers:
-            found = [f"among the other places, {each}" for each in abridged(unreachable(rest))]
+        if rest.customers and any(_serves_customers(rest, each) for each in rest.depots):
+            found = [f"among the other places, {each}" for each in abridged(unservable(rest))]
     return [*(fault for fault, _ in misplaced), *found]

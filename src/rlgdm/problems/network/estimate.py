@@ -1,17 +1,19 @@
 """The location problem that estimates a set of sites: each unit pays its share of a trip."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from rlgdm.arrays import Flags, Floats, Ints, Singles
 
-from .books import Amounts
-from .capacity import holding_all, usable
+from .books import Amounts, skips
+from .capacity import GRID_BITS, holding_all, usable
 from .kernels.layout import Layout, empty_routes
 from .kernels.ledger import OPEN, Ledger
 from .kernels.survey import survey
-from .kernels.tiers import Tiers, one_tier
+from .kernels.tiers import Tiers, one_tier, room_to_work
 from .kernels.transport import Market
 from .numbering import Numbering
 
@@ -40,41 +42,50 @@ def _groups(legs: Singles, sites: int) -> Ints:
     return group
 
 
+def _by_group(group: Ints, values: Floats) -> Floats:
+    return np.bincount(group, values).astype(float)
+
+
 def plain_estimate(layout: Layout, round_trips: Singles) -> Estimate:
     customers = layout.first_site
     group = _groups(layout.leaving[:customers, :customers], len(round_trips))
     shares = layout.demand / layout.vehicle_capacity
     cost = np.array([np.bincount(group, trips * shares) for trips in round_trips], float)
-    demand = np.bincount(group, layout.demand).astype(float)
+    demand = _by_group(group, layout.demand)
     capacity = usable(layout.site_capacity, layout.demand)
     return simple_estimate(Market(cost, demand, capacity, layout.opening_cost))
 
 
-def _capacities(ledger: Ledger, layout: Layout, measure: int) -> Floats:
+class _Demand(NamedTuple):
+    """The visits in groups. Capacity is set against one measure in one period: the tightest."""
+
+    group: Ints  # by visit
+    optional: Flags
+    measure: int
+    peak: Floats  # each visit's demand, if it is in that period
+
+
+def _demand(numbering: Numbering, layout: Layout, ledger: Ledger, amounts: Amounts) -> _Demand:
+    visits, customers, lowest = slice(ledger.visits), layout.first_site, numbering.sites_at[0]
+    near = _groups(layout.leaving[:customers, :customers], lowest.stop)[numbering.place[visits]]
+    optional, period = skips(ledger)["limit"] > 0, numbering.period[visits]
+    totals = np.array([np.bincount(period, each) for each in amounts.demand.T])
+    strain = totals / amounts.site_capacity[lowest].sum(0).clip(min=1e-30)[:, None]
+    measure, busiest = map(int, np.unravel_index(strain.argmax(), strain.shape))
+    group = np.unique(2 * near + optional, return_inverse=True)[1]
+    return _Demand(group, optional, measure, amounts.demand[:, measure] * (period == busiest))
+
+
+def _capacities(numbering: Numbering, ledger: Ledger, amounts: Amounts, demand: _Demand) -> Floats:
     """A site serves no more than the vehicles that may start from it can carry."""
-    vehicles, sites = ledger.vehicles, np.arange(len(layout.level))[:, None]
-    based = (vehicles["level"] == layout.level[sites]) & (
-        (vehicles["home"] == sites) | (vehicles["home"] < 0)
-    )
-    carried = (ledger.accounts["limit"][vehicles["fleet"]] * ledger.holds[:, measure]).clip(max=1)
-    return np.asarray(np.minimum(layout.site_capacity, based @ carried))
-
-
-def _supply(
-    numbering: Numbering, layout: Layout, ledger: Ledger, measure: int, weight: float
-) -> tuple[Floats, Floats, Floats]:
-    """The legs, fixed costs and capacities of `Tiers`, by each level's largest vehicle."""
-    sites = layout.first_site + np.arange(len(layout.level))
-    leg, fixed, holds = np.zeros((len(sites),) * 2), np.zeros(len(sites)), np.ones(len(sites))
-    for level, rows in enumerate(numbering.sites_at[:-1], start=1):
-        largest = np.where(ledger.vehicles["level"] == level, ledger.holds[:, measure], 0).argmax()
-        vehicle, cells = ledger.vehicles[largest], np.ix_(sites[rows], sites)
-        there, back = (each[vehicle["row"] :][cells] for each in (layout.leaving, layout.arriving))
-        leg[rows] = vehicle["rate"] * (there + back) / 2
-        if len(ledger.minutes):
-            leg[rows] += vehicle["per_minute"] * ledger.minutes[cells]
-        fixed[rows], holds[rows] = vehicle["fixed"], ledger.holds[largest, measure]
-    return leg * weight, fixed * weight, holds
+    vehicles, sites = ledger.vehicles, np.arange(len(numbering.level))[:, None]
+    based = (vehicles["home"] == sites) | (vehicles["home"] < 0)
+    based &= vehicles["level"] == numbering.level[sites]
+    fleets = ledger.accounts["limit"][vehicles["fleet"]] * ledger.holds[:, demand.measure]
+    capacity = np.minimum(amounts.site_capacity[:, demand.measure], based @ fleets.clip(max=1))
+    due, least = demand.peak[~demand.optional], 2.0**-GRID_BITS
+    levels = [holding_all(capacity[each].clip(min=least), due) for each in numbering.sites_at]
+    return np.concatenate(levels)
 
 
 def _most_open(ledger: Ledger, level: int, capacity: Floats, forced: Flags, need: float) -> int:
@@ -84,74 +95,93 @@ def _most_open(ledger: Ledger, level: int, capacity: Floats, forced: Flags, need
     return int(forced.sum() + min(max(ledger.accounts["limit"][OPEN + level], needed), len(rest)))
 
 
+def _tiers(
+    numbering: Numbering,
+    layout: Layout,
+    ledger: Ledger,
+    amounts: Amounts,
+    demand: _Demand,
+    capacity: Floats,
+) -> Tiers:
+    """Each site is supplied by the largest vehicle of the level above."""
+    sites, levels = layout.first_site + np.arange(len(layout.level)), len(numbering.sites_at)
+    leg, fixed, holds = np.zeros((len(sites),) * 2), np.zeros(len(sites)), np.ones(len(sites))
+    for level, rows in enumerate(numbering.sites_at[:-1], start=1):
+        sizes = ledger.holds[:, demand.measure]
+        largest = np.where(ledger.vehicles["level"] == level, sizes, 0).argmax()
+        vehicle, cells = ledger.vehicles[largest], np.ix_(sites[rows], sites)
+        there, back = (each[vehicle["row"] :][cells] for each in (layout.leaving, layout.arriving))
+        leg[rows] = vehicle["rate"] * (there + back) / 2
+        if len(ledger.minutes):
+            leg[rows] += vehicle["per_minute"] * ledger.minutes[cells]
+        fixed[rows], holds[rows] = vehicle["fixed"], sizes[largest]
+    need = float(demand.peak[~demand.optional].sum())
+    most = [
+        _most_open(ledger, level, capacity[rows], ledger.forced[rows], need)
+        for level, rows in enumerate(numbering.sites_at)
+    ]
+    # What a unit of the peak stands for in each measure, over all periods and their weights.
+    weighted = ledger.stops["weight"][: ledger.visits] @ amounts.demand / demand.peak.sum()
+    return Tiers(
+        layout.level,
+        np.full(levels, need),
+        np.ones(levels, np.int64),
+        np.array(most),
+        leg * weighted[demand.measure],
+        fixed * weighted[demand.measure],
+        holds,
+        amounts.handling @ weighted,
+        *room_to_work(len(sites)),
+    )
+
+
+def _upper_views(numbering: Numbering, market: Market, tiers: Tiers) -> Iterator[Market]:
+    """Their customers are the sites below, with equal flows."""
+    for below, sites in pairwise(numbering.sites_at):
+        count = below.stop - below.start
+        flows = np.full(count, market.demand.sum() / count)
+        unit_cost = 2 * tiers.leg[below, sites].T / tiers.holds[below] + tiers.handling[sites, None]
+        yield Market(unit_cost * flows, flows, market.capacity[sites], market.opening_cost[sites])
+
+
+def _with_skipping(market: Market, tiers: Tiers, cost: Floats) -> tuple[Market, Tiers]:
+    """Add the site that stands for leaving customers out."""
+    lowest, optional = np.arange(len(tiers.need)) == 0, market.demand.sum() - tiers.need[0]
+    capacity, opening_cost = np.r_[market.capacity, optional], np.r_[market.opening_cost, 0]
+    return Market(np.vstack([market.cost, cost]), market.demand, capacity, opening_cost), (
+        tiers._replace(
+            level=np.r_[tiers.level, 0],
+            need=tiers.need + optional * lowest,
+            fewest=tiers.fewest + lowest,
+            most=tiers.most + lowest,
+        )
+    )
+
+
 def ledger_estimate(
     numbering: Numbering, layout: Layout, ledger: Ledger, amounts: Amounts, leg: float
 ) -> Estimate:
-    """Capacity is that of the tightest measure in the busiest period. Sets `layout.round_trip`."""
-    visits, customers, lowest = ledger.visits, layout.first_site, numbering.sites_at[0]
-    skips = ledger.accounts[ledger.stops["account"][:visits]]
-    optional, weights = skips["limit"] > 0, ledger.stops["weight"][:visits]
-    near = _groups(layout.leaving[:customers, :customers], lowest.stop)[numbering.place[:visits]]
-    group = np.unique(2 * near + optional, return_inverse=True)[1]
-    cost, barred = np.zeros((2, lowest.stop, group.max() + 1))
-    survey(
-        ledger, layout, empty_routes(layout, numbering.empty_links(), ledger), group, cost, barred
-    )
+    """Also fills in `layout.round_trip`."""
+    demand, lowest = _demand(numbering, layout, ledger, amounts), numbering.sites_at[0]
+    group, routes = demand.group, empty_routes(layout, numbering.empty_links(), ledger)
+    cost, barred = np.zeros((2, len(layout.level), group.max() + 1))
+    survey(ledger, layout, routes, group, cost[lowest], barred[lowest])
     np.nan_to_num(layout.round_trip, copy=False, posinf=0)
 
-    room = amounts.site_capacity[lowest].sum(0).clip(min=1e-30)
-    totals = [np.bincount(numbering.period[:visits], each) for each in amounts.demand.T] / room[
-        :, None
-    ]
-    measure, busiest = map(int, np.unravel_index(totals.argmax(), totals.shape))
-    units = amounts.demand[:, measure]
-    peak = units * (numbering.period[:visits] == busiest)
-    demand, need = np.bincount(group, peak), float(peak[~optional].sum())
-    capacity = _capacities(
-        ledger, layout._replace(site_capacity=amounts.site_capacity[:, measure].copy()), measure
-    )
-    for sites in numbering.sites_at:
-        capacity[sites] = holding_all(capacity[sites].clip(min=2.0**-48), np.array([need]))
-    most = [
-        _most_open(ledger, level, capacity[sites], ledger.forced[sites], need)
-        for level, sites in enumerate(numbering.sites_at)
-    ]
-
-    # A flow in the busiest period stands for this many, over all periods and their weights.
-    weight = float(units @ weights / peak.sum())
-    legs, fixed, holds = _supply(numbering, layout, ledger, measure, weight)
-    handling = amounts.handling @ (weights @ amounts.demand) / peak.sum()
-    spread = np.bincount(group, units) * peak.sum() / units.sum()
-    views = [
-        Market(
-            cost + barred * 2 * cost.max(0) / np.bincount(group),
-            spread,
-            capacity[lowest],
-            layout.opening_cost[lowest],
-        )
-    ]
-    for below, sites in zip(numbering.sites_at, numbering.sites_at[1:], strict=False):
-        flows = np.full(below.stop - below.start, peak.sum() / (below.stop - below.start))
-        hauls = 2 * legs[below, sites].T * flows / holds[below] + np.outer(handling[sites], flows)
-        views.append(Market(hauls, flows, capacity[sites], layout.opening_cost[sites]))
-
+    capacity, rents = _capacities(numbering, ledger, amounts, demand), layout.opening_cost
+    tiers = _tiers(numbering, layout, ledger, amounts, demand, capacity)
     # To serve one customer that the open sites cannot, a planner would open another.
-    refusal = layout.opening_cost[lowest].max() + layout.round_trip.max() + leg
-    table = np.zeros((len(capacity), len(demand)))
-    table[lowest] = cost + barred * refusal
-    market = Market(table, demand, capacity, layout.opening_cost)
-    level, needs = layout.level, np.full(len(most), need)
-    fewest, limits = np.ones(len(most), np.int64), np.array(most)
-    if optional.any():
-        saved = (skips["cost"] - leg * weights / weights.mean()).clip(min=0)  # less a detour
-        left_out = np.bincount(group, np.where(optional, saved, 2 * refusal))
-        market = Market(
-            np.vstack([table, left_out]),
-            demand,
-            np.r_[capacity, peak.sum() - need],
-            np.r_[layout.opening_cost, 0],
-        )
-        level, needs[0], fewest[0], limits[0] = np.r_[level, 0], peak.sum(), 2, limits[0] + 1
-    room_to_work = [np.zeros(len(legs), kind) for kind in (float, np.int64, np.int64, float)]
-    tiers = Tiers(level, needs, fewest, limits, legs, fixed, holds, handling, *room_to_work)
+    refusal = rents[lowest].max() + layout.round_trip.max() + leg
+    market = Market(cost + barred * refusal, _by_group(group, demand.peak), capacity, rents)
+
+    # Such costs, and groups that want nothing at the peak, would swamp the encoder's features.
+    mild = cost + barred * 2 * cost.max(0) / np.bincount(group)
+    usual = _by_group(group, amounts.demand[:, demand.measure])
+    usual *= demand.peak.sum() / usual.sum()
+    views = [Market(mild[lowest], usual, capacity[lowest], rents[lowest])]
+    views += _upper_views(numbering, market, tiers)
+    if demand.optional.any():
+        detours = leg * ledger.stops["weight"][: ledger.visits] / ledger.typical_weight
+        prices = np.where(demand.optional, skips(ledger)["cost"] - detours, 2 * refusal)
+        market, tiers = _with_skipping(market, tiers, _by_group(group, prices.clip(min=0)))
     return Estimate(market, tiers, views)

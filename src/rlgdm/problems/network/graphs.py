@@ -100,9 +100,10 @@ class RoutingGraphs:
 
     def graph(self, annealer: Annealer) -> Graph:
         routes, near, leg = annealer.routes, self._near, self._leg
-        route, after, before, arc = (
-            each[self.stops] for each in (routes.route, routes.after, routes.before, routes.arc)
+        route, after, before = (
+            each[self.stops] for each in (routes.route, routes.after, routes.before)
         )
+        arc = routes.arc[self.stops]
         homes = annealer.homes[self.stops].clip(min=self.sites.start)
         trip = self._instance.round_trips(homes, self._places)
         demand, load, capacity = annealer.loads(self.stops)

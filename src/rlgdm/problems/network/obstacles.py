@@ -33,7 +33,11 @@ def _too_large(network: Network, period: str | None) -> Iterator[str]:
             continue
         if customer.vehicles or customer.depots:
             admitted = (
-                [each for each in vehicles if each.id in (customer.vehicles or [each.id])],
+                [
+                    each
+                    for each in vehicles
+                    if not customer.vehicles or each.id in customer.vehicles
+                ],
                 [each for each in depots if each.id in (customer.depots or [each.id])] or depots,
             )
             limits = [list(map(max, _capacities(network, each))) for each in admitted]
@@ -68,17 +72,19 @@ def _shortfalls(network: Network, period: str | None) -> Iterator[str]:
                     )
 
 
+def unservable(network: Network) -> list[str]:
+    """A reason for each customer that no plan could serve."""
+    large = (each for period in network.period_weights for each in _too_large(network, period))
+    return [*dict.fromkeys(large), *unreachable(network)]
+
+
 def obstacles(network: Network) -> list[str]:
-    reasons = [
-        reason
-        for find in (_too_large, _shortfalls)
-        for period in network.period_weights
-        for reason in find(network, period)
-    ]
+    reasons = unservable(network)
+    reasons += [each for period in network.period_weights for each in _shortfalls(network, period)]
     for level, echelon in enumerate(network.tiers):
         forced = sum(depot.must_be == "open" for depot in _members(network, level)[0])
         if forced > (echelon.max_open or forced):
             reasons.append(
                 f"{forced} {echelon.id} must be open, but at most {echelon.max_open} may"
             )
-    return [*dict.fromkeys(reasons), *unreachable(network)]
+    return reasons

@@ -25,6 +25,7 @@ from .sites import SiteSearch
 
 BURST_DEPTH = 60
 LINE_DEPTH = 5_000  # past this, several lines did no worse than one longer one
+TIMED_DEPTH = 4  # for each visit: time windows trap a line, so small networks want many short ones
 LINE_GROWTH = 0.1  # but a line may take this share of the work so far
 LINE_BURSTS = 4  # at least
 
@@ -51,6 +52,9 @@ class NetworkState:
             Annealer(instance, seat.generator) for _ in range(3)
         )
         self._line: Line | None = None
+        self._line_depth = LINE_DEPTH
+        if instance.network.has_time_rules:
+            self._line_depth = min(TIMED_DEPTH * instance.visits, LINE_DEPTH)
         self._position = 0.0
         self._proposals = 0
         self._news = News(seat.index)
@@ -134,7 +138,9 @@ class NetworkState:
         chosen = close[self.seat.index % min(len(close), self.seat.threads // 2 + 1)]
         work = burst.run_work * burst.progress
         depth = work / self.instance.sweep_work
-        longest = max(LINE_DEPTH, LINE_GROWTH * (burst.run_work - work) / self.instance.sweep_work)
+        longest = max(
+            self._line_depth, LINE_GROWTH * (burst.run_work - work) / self.instance.sweep_work
+        )
         lines = max(min(math.ceil(depth / longest), int(work / burst.work / LINE_BURSTS)), 1)
         self._line = Line(
             chosen.sites, burst.progress, burst.progress * (1 - 1 / lines), depth / lines

@@ -1,5 +1,6 @@
 """Annealing over sets of open sites, which keeps a shortlist of the best that it costs."""
 
+import copy
 import math
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ def new_walk(fixed: Flags, tiers: Tiers, shortlist: int, generator: np.random.Ge
         best_sets=np.zeros((shortlist, sites), np.bool_),
         best_costs=np.full(shortlist, math.inf),
         best_keys=np.zeros(shortlist, np.int64),
-        tiers=Tiers(*(each.copy() for each in tiers)),
+        tiers=copy.deepcopy(tiers),
     )
 
 
