@@ -3,13 +3,14 @@
 from collections import Counter
 
 import numpy as np
-from public import SEEDS, SHOPS, cases, confirmed, gap, parser
+from public import SEEDS, SHOPS, TWO_ECHELONS, cases, confirmed, gap, parser
 from scipy import stats
 
 import rlgdm
 
 SETS = {
     "network": ("Prins 12", "Barreto", "Schneider"),
+    "two-echelons": TWO_ECHELONS,
     "roster": ("Rosters 1–9", "Rosters 10–21"),
     "shop": SHOPS,
 }

@@ -10,14 +10,24 @@ import time
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 import rlgdm
+from rlgdm.problems.network.generate import layered
 
 SIZES = {  # customers, staff or jobs, and seconds of search
     "network": {600: 1, 2_000: 5, 10_000: 5},
+    "echelons": {600: 1, 2_000: 5, 10_000: 5},
     "roster": {30: 1, 500: 3},
     "shop": {30: 1, 330: 2, 3_300: 5},
 }
 COMMAND = Path(sys.executable).with_name("rlgdm")
+
+
+def example(kind, size):
+    if kind == "echelons":
+        return layered(size, (round(size**0.5), 8, 5), np.random.default_rng(0))
+    return rlgdm.example(kind, size)
 
 
 def solve(folder, seconds):
@@ -42,11 +52,11 @@ if __name__ == "__main__":
     kind = arguments.parse_args().kind
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rlgdm.example(kind, min(SIZES[kind])).write(folder / "problem.json")
+        example(kind, min(SIZES[kind])).write(folder / "problem.json")
         _, outside, memory = solve(folder, 1)
         print(f"first run: {outside:.1f} s outside the solve, {memory:.0f} MB")
         for size, seconds in SIZES[kind].items():
-            rlgdm.example(kind, size).write(folder / "problem.json")
+            example(kind, size).write(folder / "problem.json")
             runs = [solve(folder, seconds) for _ in range(3)]
             inside, outside, memory = map(median, zip(*runs, strict=True))
             print(

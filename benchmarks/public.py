@@ -12,6 +12,7 @@ from rlgdm.cli.bench import instances
 
 SEEDS = (1, 2, 3)
 THREADS = 2
+BOUNDS = "upper-bounds.csv"
 SETS = {  # folder, file pattern, and the referee's name for the format
     "Prins 12": ("routing/prins", "*-10-*", "prodhon"),
     "Prins, the other 18": ("routing/prins", "*-5-*", "prodhon"),
@@ -19,13 +20,15 @@ SETS = {  # folder, file pattern, and the referee's name for the format
     "Schneider": ("routing/schneider", "*", "schneider"),
     "X": ("simple/vrp/x", "*", None),
     "Solomon": ("simple/vrp/solomon", "*", None),
-    "Contardo I1": ("routing/contardo-2e", "*", "contardo"),
-    "Prins 2e": ("routing/prins-2e", "*", "prodhon-2e"),
-    "Nguyen": ("routing/nguyen-2e", "*", "nguyen"),
     "OR-Library cap": ("simple/facility-location", "*", None),
     "DIMACS": ("simple/colouring", "*", None),
     "OR-Library assign": ("simple/assignment", "*", None),
     "TSPLIB": ("simple/tsp", "*.tsp", None),
+}
+TWO_ECHELONS = {
+    "Contardo I1": ("routing/contardo-2e", "*", "contardo"),
+    "Prins 2e": ("routing/prins-2e", "*", "prodhon-2e"),
+    "Nguyen": ("routing/nguyen-2e", "*", "nguyen"),
 }
 SHOPS = {
     "Taillard": ("shop/taillard", "*", "job-shop"),
@@ -35,7 +38,7 @@ SHOPS = {
     "Behnke": ("shop/behnke", "*", "flexible-job-shop"),
     "setup-hudata": ("shop/setup-hudata", "*", "flexible-job-shop"),
 }
-SETS |= SHOPS
+SETS |= TWO_ECHELONS | SHOPS
 ROSTERS = {
     "Rosters 1–9": range(1, 10),
     "Rosters 10–21": range(10, 22),
@@ -57,12 +60,20 @@ def parser(description):
     return arguments
 
 
+def bounded(folder, pattern):
+    """For a set that lists the costs of known plans, and no best-known values."""
+    bounds = dict(line.split(",") for line in (folder / BOUNDS).read_text().split()[1:])
+    paths = sorted(folder.glob(pattern))
+    return [(path, float(bounds[path.stem])) for path in paths if path.stem in bounds]
+
+
 def cases(shared, name):
     folder, pattern, layout = SETS[name]
     referee = [sys.executable, shared / "referee", layout]
+    listed = bounded if (shared / "data" / folder / BOUNDS).exists() else instances
     return [
         Case(path, known, rlgdm.read(path), [*referee, path] if layout else None)
-        for path, known in instances(shared / "data" / folder, pattern)
+        for path, known in listed(shared / "data" / folder, pattern)
         if name not in ROSTERS or int(path.stem.removeprefix("Instance")) in ROSTERS[name]
     ]
 

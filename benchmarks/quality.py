@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from public import SEEDS, SHOPS, cases, confirmed, gap, parser
+from public import SEEDS, SHOPS, TWO_ECHELONS, cases, confirmed, gap, parser
 
 PAPER_SECONDS = {100: 1.8, 200: 4.2}  # by number of customers
 RUNS = {  # the set, and the seconds; None is the paper's time
@@ -15,6 +15,9 @@ RUNS = {  # the set, and the seconds; None is the paper's time
     "schneider-first": ("Schneider", 0.2),
     "prins-rest": ("Prins, the other 18", 1),
     "vrp": ("X", 2),
+    "contardo": ("Contardo I1", 10),
+    "prins-2e": ("Prins 2e", 10),
+    "nguyen": ("Nguyen", 10),
     "location": ("OR-Library cap", 0.2),
     "colouring": ("DIMACS", 0.5),
     "assignment": ("OR-Library assign", 0.5),
@@ -34,7 +37,7 @@ RUNS = {  # the set, and the seconds; None is the paper's time
 
 def measure(shared, name, seconds):
     gaps, overrun, deciding = [], 0, 0
-    seeds = SEEDS[:1] if name in (*SHOPS, "TSPLIB") else SEEDS
+    seeds = SEEDS[:1] if name in (*SHOPS, *TWO_ECHELONS, "TSPLIB") else SEEDS
     for case in cases(shared, name):
         limit = seconds or PAPER_SECONDS[len(case.problem.customers)]
         results = [confirmed(case, limit, seed) for seed in seeds]

@@ -138,7 +138,7 @@ def solve(
     with clock.paused():
         load_kernels(problem, elementary)
     starter = family.prepare(problem, first, elementary)
-    clock.hold_back(family.finishing * clock.elapsed())
+    clock.hold_back(family.finishing(problem) * clock.elapsed())
     outcome = search(starter, CONTROLLERS[controller], model, clock, threads, seed, callback)
 
     # The checker has the last word, so a feasible start never comes back worse.

@@ -157,12 +157,12 @@ def test_the_json_in_the_docs_is_a_problem_and_its_plan(run):
         Path("plan.json").write_text(plan)
         verdict = rlgdm.check(rlgdm.read("problem.json"), "plan.json")
         assert (verdict.feasible, verdict.cost) == (True, json.loads(plan)["cost"])
-    assert len(blocks) == 4
+    assert len(blocks) == 2
 
 
-@pytest.mark.parametrize("page", ["docs/rosters.md", "docs/shops.md"])
+@pytest.mark.parametrize("page", ["docs/networks.md", "docs/rosters.md", "docs/shops.md"])
 def test_the_plan_in_the_docs_keeps_its_problems_rules(run, page):
     blocks = re.findall(r"```json\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    for name, block in zip(("problem.json", "plan.json"), blocks, strict=True):
+    for name, block in zip(("problem.json", "plan.json"), blocks[-2:], strict=True):
         Path(name).write_text(block)
     assert rlgdm.check(rlgdm.read("problem.json"), "plan.json").violations == []

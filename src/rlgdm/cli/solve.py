@@ -94,7 +94,7 @@ def solve(
         summary, *details = result.plan.describe()
         summary = "\n".join([summary, *(result.report.describe() if result.report else [])])
         if others := [each.describe() for each in result.alternatives]:
-            summary = "\n  ".join([f"{summary}\nnext best, after a shorter search:", *others])
+            summary = "\n  ".join([f"{summary}\nthe next best depots, by estimate:", *others])
         typer.echo("\n".join([summary, *([f"wrote {path}" for path in out] if out else details)]))
     raise typer.Exit(0 if result.feasible else 1)
 

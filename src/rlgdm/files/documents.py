@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -52,18 +53,27 @@ def require_output(path: Path, *inputs: Path) -> None:
     require_writable(path, inputs)
 
 
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def _laid_out(value: Any, depth: int) -> str:
+    """A record is one line. The document, its entries and their lists of records are spread out."""
+    if isinstance(value, dict):
+        nested = any(isinstance(each, list | dict) for each in value.values())
+        if depth == 0 or (depth == 1 and nested):
+            rows = [f"{_encode(key)}: {_laid_out(each, depth + 1)}" for key, each in value.items()]
+            return _spread("{", rows, "}", depth)
+    elif isinstance(value, list | tuple) and value and (depth == 1 or isinstance(value[0], dict)):
+        return _spread("[", map(_encode, value), "]", depth)
+    return _encode(value)
+
+
+def _spread(opening: str, rows: Iterable[str], closing: str, depth: int) -> str:
+    margin = "\n" + "  " * depth
+    return f"{opening}{margin}  " + f",{margin}  ".join(rows) + margin + closing
+
+
 def write_document(path: Path, document: dict[str, Any]) -> None:
     """Write one record a line, so that people can read and compare the files."""
     require_output(path)
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
-    entries = []
-    for key, value in {"version": VERSION, **document}.items():
-        if isinstance(value, list | tuple) and value:
-            rows = ",\n    ".join(map(encode, value))
-            entries.append(f"  {encode(key)}: [\n    {rows}\n  ]")
-        elif isinstance(value, dict) and any(isinstance(each, list) for each in value.values()):
-            rows = ",\n    ".join(f"{encode(name)}: {encode(each)}" for name, each in value.items())
-            entries.append(f"  {encode(key)}: {{\n    {rows}\n  }}")
-        else:
-            entries.append(f"  {encode(key)}: {encode(value)}")
-    write_atomically(path, "{\n" + ",\n".join(entries) + "\n}\n")
+    write_atomically(path, _laid_out({"version": VERSION, **document}, 0) + "\n")

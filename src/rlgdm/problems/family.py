@@ -55,7 +55,7 @@ class Family(Generic[Data, Plan]):
     # Reads a benchmark's own plan file, and gives None for text that is not one.
     parse_plan: Callable[[str, Data], Plan | None] = lambda text, problem: None
     # The time that building and checking the final plan take, over that of the set-up.
-    finishing: float = 0.0
+    finishing: Callable[[Data], float] = lambda problem: 0.0
     # For a family with several sets of kernels: makes examples that use this problem's.
     example_like: Callable[[Data], Callable[[int, int], Data]] | None = None
 

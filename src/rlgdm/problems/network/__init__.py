@@ -32,5 +32,7 @@ FAMILY = Family(
     check,
     obstacles,
     _prepare,
+    # Periods share the tables of legs, which are most of the set-up.
+    finishing=lambda network: 1.0 if len(network.periods) > 1 else 0.1,
     example_like=lambda network: example if network.is_plain else layered_example,
 )

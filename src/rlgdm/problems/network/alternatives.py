@@ -1,7 +1,8 @@
-"""The other sets of depots that the race found plans for, so that a planner sees the margin."""
+"""The other sets of depots that the race costed, so that a planner sees the margin."""
 
 import numpy as np
 
+from rlgdm.arrays import Flags
 from rlgdm.records import Record
 
 from .annealer import Found
@@ -12,20 +13,36 @@ from .race import Standings
 SHOWN = 5
 
 
-def alternatives(instance: Instance, standings: Standings, best: Found) -> list[Record]:
-    chosen = (instance.used_by(best.links) | instance.forced).tobytes()
+def alternatives(
+    instance: Instance, standings: Standings, best: Found, best_estimate: float
+) -> list[Record]:
+    """`best_estimate` is that of the best plan's own set."""
+    if best.score.violation:
+        return []
+
+    def opened(found: Found) -> Flags:
+        return instance.used_by(found.links) | instance.forced
+
+    found, estimated = [], []  # each with its sites, its cost, and its expected excess
+    for candidate, gain in zip(standings.candidates, standings.gain.tolist(), strict=True):
+        if candidate.found:
+            cost = max(candidate.found.score.cost, best.score.cost)
+            found.append((opened(candidate.found), cost, min(-gain, cost - best.score.cost)))
+        # A run that moved to other depots says nothing of those that it began with.
+        moved = candidate.found and ((opened(candidate.found) ^ candidate.sites) & ~instance.cheap)
+        if np.any(moved) or not (candidate.looks or candidate.found):
+            excess = candidate.estimate - best_estimate if candidate.found else -gain
+            estimated.append((candidate.sites, None, excess))
+
+    found.sort(key=lambda each: each[1])
     others: dict[bytes, Alternative] = {}
-    tried = [
-        (candidate.found, float(gain))
-        for candidate, gain in zip(standings.candidates, standings.gain, strict=True)
-        if candidate.found and candidate.found.score >= best.score
-    ]
-    for found, gain in sorted(tried, key=lambda each: each[0].score):
-        used = instance.used_by(found.links) | instance.forced
-        if used.tobytes() != chosen and used.tobytes() not in others:
-            others[used.tobytes()] = Alternative(
-                depots=[instance.depots[site].id for site in np.flatnonzero(used)],
-                cost=found.score.cost,
-                expected=min(best.score.cost - gain, found.score.cost),
+    chosen = opened(best)
+    for sites, known, excess in (*found, *estimated):
+        differs = (sites ^ chosen) & (True if known is not None else ~instance.cheap)
+        if differs.any() and sites.tobytes() not in others:
+            others[sites.tobytes()] = Alternative(
+                depots=[instance.depots[site].id for site in np.flatnonzero(sites)],
+                cost=known,
+                expected=best.score.cost + max(excess, 0),
             )
     return [*sorted(others.values(), key=lambda each: each.expected)[:SHOWN]]

@@ -59,7 +59,7 @@ class Annealer:
             stops[..., rows] |= stops[..., bases[rows].clip(min=0)] & (homes[rows] >= 0)
         return stops
 
-    def loads(self, stops: slice) -> tuple[Floats, Floats, Floats | float]:
+    def loads(self, stops: slice | Ints) -> tuple[Floats, Floats, Floats | float]:
         """Each stop's demand, and its vehicle's load and capacity, in the tightest measure."""
         ledger, route = self.routes.ledger, self.routes.route[stops]
         if ledger is None:

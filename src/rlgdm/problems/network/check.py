@@ -81,6 +81,7 @@ class _Audit:
     def __init__(self, network: Network) -> None:
         self.network, self._places, self._driver = network, network.places, Driver(network)
         self._units, self._nothing = unit_names(network), network.amounts(None)
+        self._weights = network.period_weights
         self.costs: list[dict[str, list[float]]] = [defaultdict(list) for _ in network.tiers]
         self.violations: list[str] = []
         self.depots: list[DepotLoad] = []
@@ -109,7 +110,7 @@ class _Audit:
             place = self._places[row]
             price = None if isinstance(place, Depot) else place.skip_cost
             if not visits[row] and price is not None:
-                self.costs[0]["unserved"].append(price * self.network.period_weights[period])
+                self.costs[0]["unserved"].append(price * self._weights[period])
                 self.unserved.append(Skipped(customer=place.id, period=period))
                 continue
             fault = f"visited {visits[row]} times" if visits[row] else "not served"
@@ -149,7 +150,7 @@ class _Audit:
                 costs.update({kind: count * cost for kind, cost in direct.costs.items()})
                 full_loads[site] = count
         for kind, cost in costs.items():
-            self.costs[trip.level][kind].append(cost * self.network.period_weights[trip.period])
+            self.costs[trip.level][kind].append(cost * self._weights[trip.period])
         account = self._weigh(_total(aboard), vehicle, f"{name} carries", "the vehicle's") | {
             "route": trip.number,
             "distance": drive.distance,
@@ -183,7 +184,7 @@ class _Audit:
             account = self._weigh(flow, depot, f"depot {depot.id}{when} serves", "its")
             self.depots.append(DepotLoad.from_dict({"depot": depot.id, "period": period} | account))
             for amount, cost in zip(flow, network.amounts(depot.handling_cost), strict=True):
-                self.costs[level]["handling"].append(amount * cost * network.period_weights[period])
+                self.costs[level]["handling"].append(amount * cost * self._weights[period])
         return flows
 
     def open_depots(self, used: set[int]) -> None:

@@ -83,15 +83,20 @@ class LocationGraphs:
 
 
 class RoutingGraphs:
-    """Nodes are a level's stops, each joined to its nearest. Each site's are a subproblem."""
+    """Nodes are a level's stops in the busiest period, each joined to its nearest.
+
+    Each site's are a subproblem.
+    """
 
     def __init__(self, instance: Instance, level: int) -> None:
         self._instance, layout = instance, instance.layout
-        self.stops, self.sites = instance.stops_at[level], instance.sites_at[level]
+        rows, self.sites = instance.stops_at[level], instance.sites_at[level]
+        busiest = np.bincount(instance.period).argmax()
+        self.stops = rows.start + np.flatnonzero(instance.period[rows] == busiest)
         self._leg = instance.leg if instance.plain else instance.spacing[level] or 1.0
         self._places = instance.place[self.stops]
         self._near = _first(np.roll(layout.neighbours[self.stops], -1, axis=1))
-        self.neighbours = self._near - self.stops.start
+        self.neighbours = self.stops.searchsorted(self._near)
         legs = layout.leaving[self._places[:, None], instance.place[self._near]]
         self._nodes = np.zeros((len(legs), NODE_FEATURES), np.float32)
         self._nodes[:, 9] = _ratio(legs.mean(1), self._leg)
@@ -149,8 +154,7 @@ def stack(
         used = annealer.used[routes.sites]
         if len(used) > 1:
             level = choice.level(used | ~used.any(), sites[:, routes.sites])
-            # Above, each site is a stop in each period. The first period's is its parent.
-            parents = choice.sites_of_nodes * len(annealer.instance.periods) if levels else None
-            levels.append(level._replace(parents=parents))
+            # Each site is a stop in the routing level above.
+            levels.append(level._replace(parents=choice.sites_of_nodes if levels else None))
         levels.append(routes.level(annealer, stops[:, routes.stops], len(used) > 1))
     return levels

@@ -93,11 +93,12 @@ class Report(Record):
 
 
 class Alternative(Record):
-    """Another set of depots for which the search found a feasible plan."""
+    """Another set of depots that the search costed."""
 
     depots: list[str]
-    cost: float  # of that plan, which had a shorter search than the chosen one
+    cost: float | None  # of the best plan found for it, if any, by a shorter search than the chosen
     expected: float  # an estimate of its cost after as long a search
 
     def describe(self) -> str:
-        return f"{', '.join(self.depots)}: {self.cost:,.2f} found, {self.expected:,.2f} expected"
+        found = "no plan made" if self.cost is None else f"best plan {self.cost:,.2f}"
+        return f"{', '.join(self.depots)}: about {self.expected:,.2f} ({found})"

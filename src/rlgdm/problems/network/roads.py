@@ -27,7 +27,7 @@ class Roads:
         self._on_globe = bool(np.isnan(points).any())
         if self._on_globe:
             points = np.radians(np.array([(p.latitude, p.longitude) for p in places], float))
-        self._points = points.T.copy()
+        self._x, self._y = points.T.copy()
 
     def _table(self, matrix: Matrix | None) -> Floats | None:
         if matrix is None:
@@ -41,7 +41,12 @@ class Roads:
         return table
 
     def _straight(self, starts: Ints, ends: Ints) -> Floats:
-        (x, y), (to_x, to_y) = self._points[:, starts, None], self._points[:, ends]
+        x, y, to_x, to_y = (
+            self._x[starts, None],
+            self._y[starts, None],
+            self._x[ends],
+            self._y[ends],
+        )
         if not self._on_globe:
             return np.asarray(np.sqrt((x - to_x) ** 2 + (y - to_y) ** 2))
         across = np.cos(x) * np.cos(to_x) * np.sin((y - to_y) / 2) ** 2

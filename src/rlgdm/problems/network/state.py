@@ -176,7 +176,8 @@ class NetworkState:
         return Offer(self._best.score, self._best.links, self._news, others=self._alternatives)
 
     def _alternatives(self) -> list[Record]:
-        return alternatives(self.instance, self._standings(), self._best)
+        chosen = self._search.completed(self.instance.used_by(self._best.links))
+        return alternatives(self.instance, self._standings(), self._best, self._search.cost(chosen))
 
     def adopt(self, offers: Sequence[Offer]) -> None:
         for offer in offers:

@@ -30,6 +30,6 @@ FAMILY = Family(
     check,
     obstacles,
     _prepare,
-    finishing=0.7,
+    finishing=lambda shop: 0.7,
     example_like=lambda shop: plain_example if shop.is_plain else example,
 )
