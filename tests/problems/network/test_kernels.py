@@ -9,6 +9,7 @@ from rlgdm.problems.network.annealer import Annealer
 from rlgdm.problems.network.capacity import on_grid
 from rlgdm.problems.network.instance import Instance
 from rlgdm.problems.network.kernels.edits import CLOSE, INSERT, OPEN, SWAP, TWO_OPT, edit
+from rlgdm.problems.network.numbering import Tour
 
 
 def annealer_on(network, seed=0):
@@ -42,11 +43,11 @@ def test_an_edit_gains_what_it_said_and_a_trial_changes_nothing(seed):
     for _ in range(200):
         before, kind = annealer.current(), int(generator.integers(5))
         first, second = generator.integers(4 if kind <= CLOSE else 12, size=2).tolist()
-        gain = edit(annealer.echelon, annealer.routes, kind, first, second, False)
+        gain = edit(annealer.layout, annealer.routes, kind, first, second, False)
         assert annealer.instance.unlink(annealer.current().links) == annealer.instance.unlink(
             before.links
         )
-        edit(annealer.echelon, annealer.routes, kind, first, second, True)
+        edit(annealer.layout, annealer.routes, kind, first, second, True)
         assert before.score.cost - annealer.score.cost == pytest.approx(gain, abs=1e-6)
         assert_true(annealer, annealer.current())
 
@@ -66,10 +67,11 @@ def test_an_edit_gains_what_it_said_and_a_trial_changes_nothing(seed):
 )
 def test_each_routing_edit(kind, first, second, expected):
     annealer = annealer_on(random_network(0, customers=7))
-    annealer.load(annealer.instance.link([(0, [0, 1, 2, 3]), (1, [4, 5, 6])]))
-    edit(annealer.echelon, annealer.routes, kind, first, second, True)
+    annealer.load(annealer.instance.link([Tour(0, [0, 1, 2, 3]), Tour(1, [4, 5, 6])]))
+    edit(annealer.layout, annealer.routes, kind, first, second, True)
     assert (
-        sorted(stops for _, stops in annealer.instance.unlink(annealer.current().links)) == expected
+        sorted(tour.stops for tour in annealer.instance.unlink(annealer.current().links))
+        == expected
     )
 
 
@@ -78,10 +80,10 @@ def test_opening_a_depot_draws_the_nearer_routes_and_closing_it_gives_them_back(
         depots=[(0, 0), (9, 0)], customers=[(1, 0), (8, 0)], demand=1, vehicle_capacity=1
     )
     annealer = annealer_on(network)
-    annealer.load(annealer.instance.link([(0, [0]), (0, [1])]))
-    edit(annealer.echelon, annealer.routes, OPEN, 1, 1, True)
+    annealer.load(annealer.instance.link([Tour(0, [0]), Tour(0, [1])]))
+    edit(annealer.layout, annealer.routes, OPEN, 1, 1, True)
     assert annealer.homes.tolist() == [0, 1]
-    edit(annealer.echelon, annealer.routes, CLOSE, 1, 1, True)
+    edit(annealer.layout, annealer.routes, CLOSE, 1, 1, True)
     assert annealer.homes.tolist() == [0, 0]
 
 
@@ -96,12 +98,13 @@ def test_merging_takes_the_better_half_of_each_plan():
     annealer = annealer_on(network)
 
     def plan(*routes):
-        annealer.load(annealer.instance.link([(0, stops) for stops in routes]))
+        annealer.load(annealer.instance.link([Tour(0, stops) for stops in routes]))
         return annealer.current()
 
     first, second = plan([0, 1, 2, 3], [6, 4, 5, 7]), plan([0, 2, 1, 3], [4, 5, 6, 7])
     merged = annealer.merged(first, second)
-    assert sorted(annealer.instance.unlink(merged.links)) == [(0, [0, 1, 2, 3]), (0, [4, 5, 6, 7])]
+    tours = annealer.instance.unlink(merged.links)
+    assert sorted(tours) == [Tour(0, [0, 1, 2, 3]), Tour(0, [4, 5, 6, 7])]
 
 
 @pytest.mark.parametrize("seed", range(10))

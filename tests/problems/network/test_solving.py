@@ -1,11 +1,26 @@
 import math
+import sys
+from functools import cache
 
-import numpy as np
 import pytest
+from numba.extending import is_jitted
 from tiny import exact_cost, random_network, two_towns
+from tiny_networks import tiny_network
 
 import rlgdm
-from rlgdm import Network, NetworkPlan
+from rlgdm import Network, NetworkPlan, api
+from rlgdm.api import load_kernels
+from rlgdm.problems.network.generate import layered_example
+from rlgdm.problems.network.kernels import (
+    anneal,
+    edits,
+    merge,
+    recreate,
+    routes,
+    sites,
+    survey,
+    transport,
+)
 
 
 def solve(problem, **options):
@@ -141,25 +156,49 @@ def test_the_checker_names_each_broken_rule():
 
 
 def test_no_kernel_compiles_on_the_clock():
-    from rlgdm.api import load_kernels
-    from rlgdm.problems.network.kernels import (
-        anneal,
-        edits,
-        merge,
-        recreate,
-        routes,
-        sites,
-        transport,
-    )
+    routing = [anneal.anneal, edits.edit, merge.merge, recreate.serve, routes.load_plan]
+    others = [sites.anneal_sites, sites.cost_trial, survey.survey, transport.transport]
+    expected = dict.fromkeys(routing, 2) | dict.fromkeys(others, 1)  # with a ledger and without
 
-    for kind in ("network", "facility-location"):
+    def signatures():
+        return {kernel: len(kernel.signatures) for kernel in expected}
+
+    plain = [random_network(seed, 20, 1 + 2 * seed) for seed in range(4)]
+    mixed = [Network.from_dict(tiny_network(seed)) for seed in range(90)]
+    for problem in (plain[0], layered_example(5, 0), rlgdm.example("facility-location", 5)):
         for elementary in (False, True):
-            load_kernels(rlgdm.example(kind, 5), elementary)
-    kernels = [anneal.anneal, edits.edit, merge.merge, recreate.serve, routes.load_plan]
-    kernels += [sites.anneal_sites, sites.cost_trial, transport.transport]
-    assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)
-    for seed, preset in zip(np.arange(4), [None, None, "paper", "paper"], strict=True):
-        rlgdm.solve(
-            random_network(seed, 20, 1 + 2 * seed), 0.05, preset=preset, controller="random"
-        )
-    assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)
+            load_kernels(problem, elementary)
+    assert signatures() == expected
+    for preset in (None, "paper"):
+        for network in plain:
+            rlgdm.solve(network, 0.05, preset=preset, controller="random")
+        for network in mixed:
+            solve(network, steps=4, preset=preset, controller="random")
+    assert signatures() == expected
+
+
+@pytest.mark.parametrize("preset", [None, "paper"])
+@pytest.mark.parametrize("plain", [True, False])
+def test_loading_runs_every_kernel_that_solving_does(monkeypatch, plain, preset):
+    """Counting signatures misses a kernel that an earlier test happened to compile."""
+    network = random_network(0, 20, 5) if plain else layered_example(20, 1)
+    calls = set()
+
+    def watched(kernel):
+        def call(*arguments):
+            calls.add((kernel.__name__, tuple(map(kernel.typeof_pyval, arguments))))
+            return kernel(*arguments)
+
+        return call
+
+    for name, module in list(sys.modules.items()):
+        if name.startswith("rlgdm.problems.network.") and ".kernels" not in name:
+            for key, value in list(vars(module).items()):
+                if is_jitted(value):
+                    monkeypatch.setattr(module, key, watched(value))
+    monkeypatch.setattr(api, "_rehearse", cache(api._rehearse.__wrapped__))
+    load_kernels(network, preset == "paper")
+    loaded = set(calls)
+    solve(network, steps=10, threads=2, preset=preset, controller="random")
+    assert loaded
+    assert not {name for name, _ in calls - loaded}

@@ -7,6 +7,7 @@ from tiny import seat
 
 import rlgdm
 from rlgdm import FacilityLocation, LocationPlan
+from rlgdm.problems.network.estimate import simple_estimate
 from rlgdm.problems.network.sites import SiteSearch
 from rlgdm.problems.simple.location.state import market_of
 
@@ -46,7 +47,7 @@ def mip_cost(market, is_open=None):
 @pytest.mark.parametrize("seed", range(10))
 def test_a_sets_cost_matches_a_linear_programme_and_its_bound_lies_below(seed):
     market, generator = market_of(random_problem(seed, 8)), np.random.default_rng(seed)
-    search = SiteSearch(market, np.zeros(8, bool), seat())
+    search = SiteSearch(simple_estimate(market), np.zeros(8, bool), seat())
     for _ in range(6):
         sites = generator.random(8) < 0.5
         exact = mip_cost(market, sites)
@@ -105,7 +106,9 @@ def test_flows_are_exact_for_decimal_data_on_a_plane(seed):
         depot_capacity=round(demand.sum() / 11.5, 1),
     )
     market, sites = market_of(problem), np.ones(12, bool)
-    assert SiteSearch(market, ~sites, seat()).cost(sites) == pytest.approx(mip_cost(market, sites))
+    assert SiteSearch(simple_estimate(market), ~sites, seat()).cost(sites) == pytest.approx(
+        mip_cost(market, sites)
+    )
 
 
 def test_capacity_short_by_less_than_the_tolerance_is_enough():
