@@ -297,7 +297,7 @@ def test_the_report_describes_itself():
         "plants: 121.00 (depots 100.00, vehicles 3.00, travel 18.00)",
         "satellites: 59.00 (travel 2.00, handling 50.00, unserved 7.00)",
         "depots are filled to: S 50%",
-        "vehicles leave 50% full on average",
+        "routes leave 50% full on average",
         "full loads besides the routes: 2 to S",
         "left out: b",
     ]

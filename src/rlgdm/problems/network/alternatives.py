@@ -21,7 +21,7 @@ def alternatives(
         return []
 
     def opened(found: Found) -> Flags:
-        return instance.used_by(found.links) | instance.forced
+        return np.asarray(instance.used_by(found.links) | instance.forced)
 
     found, estimated = [], []  # each with its sites, its cost, and its expected excess
     for candidate, gain in zip(standings.candidates, standings.gain.tolist(), strict=True):

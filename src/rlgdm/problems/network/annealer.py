@@ -108,11 +108,11 @@ class Annealer:
             accounts["price"] = np.maximum(price / accounts["unit"], accounts["floor"])
             accounts["toll"] = ledger.stops["link"] = 0
 
-    def _serve(self, priority: Floats, hopeful: bool) -> None:
+    def _serve(self, priority: Floats, hopeful: bool, visits: Flags | bool = True) -> None:
         """Serve the visits that wait, then supply each level's sites, the busiest first."""
         ledger, stops = self.routes.ledger, self._everyone
         wanted, keys = np.ones(len(stops), np.bool_), np.zeros(len(stops))
-        keys[: len(priority)] = priority
+        keys[: len(priority)], wanted[: len(priority)] = priority, visits
         for level, rows in enumerate(self.instance.stops_at):
             if ledger and level:
                 wanted[rows], keys[rows] = ledger.stops["served"][rows] > 0, self.loads(rows)[0]
@@ -169,7 +169,8 @@ class Annealer:
     def repair(self, links: Links | None) -> Found:
         """Take stops off routes that break a rule, and serve all who wait, largest first.
 
-        Any depot may open. This is the paper's repair operator, and makes the first plan.
+        Any depot may open. If a rule is still broken, try without the optional customers. This is
+        the paper's repair operator, and makes the first plan.
         """
         instance, ledger = self.instance, self.routes.ledger
         self._free()
@@ -177,12 +178,24 @@ class Annealer:
         links = links or instance.empty_links()
         self.load(links if ledger else self._within_capacity(links))
         priority = instance.layout.demand[: instance.visits]
-        if ledger:
-            dropped = self._at_fault(ledger)
-            serve(self.layout, self.routes, dropped, dropped[:0], self._sites, False, self._rng)
-            priority = priority - skips(ledger)["limit"]  # the optional go last
-        self._serve(priority, hopeful=False)
-        return self.current()
+        if not ledger:
+            self._serve(priority, hopeful=False)
+            return self.current()
+        optional, tries = skips(ledger)["limit"] > 0, []
+        ledger.stops["link"][instance.visits :] = instance.supply_costs
+        self._drop(self._at_fault(ledger))
+        self._serve(priority - optional, hopeful=False)  # the optional go last
+        tries.append(self.current())
+        if self.score.violation and optional.any():
+            self.load(instance.empty_links())
+            self._serve(priority, hopeful=False, visits=~optional)
+            tries.append(self.current())
+        best = min(tries, key=lambda each: each.score)
+        self.load(best.links)
+        return best
+
+    def _drop(self, stops: Indices) -> None:
+        serve(self.layout, self.routes, stops, stops[:0], self._sites, False, self._rng)
 
     def merged(self, first: Found, second: Found) -> Found:
         """The better of two plans, with whatever the other does better."""

@@ -1,4 +1,4 @@
-"""A network plan's cost and broken rules, in plain Python. Shares nothing with the kernels."""
+"""A network plan's cost and broken rules, in plain Python. Shares no logic with the search."""
 
 import math
 from collections import Counter, defaultdict

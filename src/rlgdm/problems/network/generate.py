@@ -113,7 +113,9 @@ def layered(customers: int, sites: tuple[int, ...], generator: np.random.Generat
                 "echelon": names[level],
                 "x": round(generator.uniform(-reach, reach) + SIDE / 2, 1),
                 "y": round(generator.uniform(-reach, reach) + SIDE / 2, 1),
-                "capacity": math.ceil(max(largest, demand * generator.uniform(0.55, 1.1))),
+                "capacity": math.ceil(
+                    max(largest, demand / count, demand * generator.uniform(0.55, 1.1))
+                ),
                 "opening_cost": round(rent * generator.uniform(0.7, 1.3)),
             }
             for index in range(count)

@@ -1,10 +1,13 @@
 """A network as arrays, made once and shared by all threads."""
 
+from functools import cached_property
+from itertools import pairwise
+
 import numpy as np
 
 from rlgdm.arrays import Flags, Floats, Indices, Ints, Singles
 
-from .books import amounts_of, bound_prices, ledger_of
+from .books import amounts_of, bound_prices, ledger_of, skips
 from .capacity import holding_all
 from .data import Network
 from .estimate import ledger_estimate, plain_estimate
@@ -22,6 +25,7 @@ CHEAP = 3.0  # annealing itself opens and closes a depot that costs less than th
 
 class Instance(Numbering):
     ledger: Ledger | None = None
+    dearest: float  # more than breaking one rule could save
 
     def __init__(self, network: Network, start: NetworkPlan | None = None) -> None:
         super().__init__(network)
@@ -78,7 +82,7 @@ class Instance(Numbering):
             self.ledger = ledger_of(self, amounts, tabled, minutes, float(missing), typical or 1.0)
             self.leg = self._typical_cost(self.ledger, lowest, typical)
             self.estimate = ledger_estimate(self, self.layout, self.ledger, amounts, self.leg)
-            self.dearest = self._dearest_stop()
+            self.dearest = self._dearest_stop() + float(skips(self.ledger)["cost"].sum())
             bound_prices(self.ledger, self.leg, self.dearest)
         self.cheap = self._cheap(self.layout.opening_cost)
 
@@ -131,6 +135,17 @@ class Instance(Numbering):
         for sites in self.sites_at:
             cost += rents[sites].max() + tiers.fixed[sites].max() + 2 * tiers.leg[sites].max()
         return float(cost)
+
+    @cached_property
+    def supply_costs(self) -> Floats:
+        """For each site in each period, about what it costs to bring it anything at all."""
+        tiers, rents = self.estimate.tiers, self.layout.opening_cost
+        costs = np.zeros(len(rents))
+        for sites, above in reversed(list(pairwise(self.sites_at))):
+            ways = 2 * tiers.leg[sites, above] + costs[above] + rents[above]
+            costs[sites] = tiers.fixed[sites] + ways.min(1)
+        weights = np.array(list(self.network.period_weights.values()))
+        return np.outer(costs, weights / weights.sum()).ravel()
 
     def _cheap(self, rents: Floats) -> Flags:
         """The sites that every candidate set holds, as nothing is gained by barring them."""

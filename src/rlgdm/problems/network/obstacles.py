@@ -1,7 +1,8 @@
 """Quick proofs that a network has no plan."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from operator import gt
 
 from rlgdm.problems.family import exceeds
 
@@ -10,45 +11,49 @@ from .data import Depot, Network, Vehicle
 from .reach import unreachable
 
 
-def _capacities(network: Network, holders: Sequence[Depot | Vehicle]) -> list[tuple[float, ...]]:
-    """By measure, then by holder."""
-    return list(zip(*(network.amounts(each.capacity, math.inf) for each in holders), strict=True))
-
-
 def _members(network: Network, level: int) -> tuple[list[Depot], list[Vehicle]]:
+    """Those that can be used."""
     depots = [each for each in network.depots if each.must_be != "closed"]
+    homes = {None, *(depot.id for depot in depots)}
+    vehicles = [each for each in network.fleet if each.count != 0 and each.home in homes]
     return (
         [each for each in depots if network.level_of(each) == level],
-        [each for each in network.fleet if network.level_of(each) == level],
+        [each for each in vehicles if network.level_of(each) == level],
     )
 
 
+def _misfits(
+    network: Network, demand: tuple[float, ...], sizes: list[tuple[float, ...]], holder: str
+) -> Iterator[tuple[str, str]]:
+    """What is needed and why it does not fit, where no one of the `sizes` holds it."""
+    if sizes and all(any(map(exceeds, demand, size)) for size in sizes):
+        units, largest = unit_names(network), list(map(max, zip(*sizes, strict=True)))
+        needs = [f"{amount:.12g}{unit}" for amount, unit in zip(demand, units, strict=True)]
+        for need, amount, most in zip(needs, demand, largest, strict=True):
+            if exceeds(amount, most):
+                yield need, f"no {holder} holds more than {most:.12g}"
+        if not any(map(exceeds, demand, largest)):
+            yield " and ".join(needs), f"no {holder} holds all that at once"
+
+
 def _too_large(network: Network, period: str | None) -> Iterator[str]:
-    depots, vehicles = _members(network, 0)
-    usual = [list(map(max, _capacities(network, each))) for each in (vehicles, depots)]
-    units = unit_names(network)
+    vehicles, depots = (
+        {each.id: network.amounts(each.capacity, math.inf) for each in holders}
+        for holders in _members(network, 0)[::-1]
+    )
+    usual = [sorted(each.values(), reverse=True) for each in (vehicles, depots)]
     for index, demand in network.orders(period).items():
-        customer, limits = network.customers[index], usual
-        if customer.skip_cost is not None:
-            continue
-        if customer.vehicles or customer.depots:
-            admitted = (
-                [
-                    each
-                    for each in vehicles
-                    if not customer.vehicles or each.id in customer.vehicles
-                ],
-                [each for each in depots if each.id in (customer.depots or [each.id])] or depots,
-            )
-            limits = [list(map(max, _capacities(network, each))) for each in admitted]
-        when = during(period) * (customer.demand is None)
-        for holder, largest in zip(("vehicle", "depot"), limits, strict=True):
-            for amount, most, unit in zip(demand, largest, units, strict=True):
-                if exceeds(amount, most):
-                    yield (
-                        f"customer {customer.id} needs {amount:.12g}{unit}{when}, but no {holder}"
-                        f"{' that it admits' * (limits is not usual)} holds more than {most:.12g}"
-                    )
+        customer, when = network.customers[index], during(period)
+        for holder, named, every, sizes in (
+            ("vehicle", customer.vehicles, vehicles, usual[0]),
+            ("depot", customer.depots, depots, usual[1]),
+        ):
+            if named:
+                holder, sizes = f"{holder} that it admits", [every[n] for n in named if n in every]
+            if customer.skip_cost is None and sizes and any(map(gt, demand, sizes[0])):
+                for need, why in _misfits(network, demand, sizes, holder):
+                    need += when * (customer.demand is None)
+                    yield f"customer {customer.id} needs {need}, but {why}"
 
 
 def _shortfalls(network: Network, period: str | None) -> Iterator[str]:
@@ -57,11 +62,12 @@ def _shortfalls(network: Network, period: str | None) -> Iterator[str]:
     for level, echelon in enumerate(network.tiers):
         depots, vehicles = _members(network, level)
         for measure, amounts in enumerate(zip(*due, strict=True)):
-            sizes = sorted(_capacities(network, depots)[measure], reverse=True)[: echelon.max_open]
+            sizes = [network.amounts(each.capacity, math.inf)[measure] for each in depots]
+            sizes = sorted(sizes, reverse=True)[: echelon.max_open]
             largest = f"{len(sizes)} largest " * (len(sizes) < len(depots))
             holds = {f"{largest}{echelon.id}": math.fsum(sizes)}
             if all(each.count is not None for each in vehicles):
-                loads = zip(vehicles, _capacities(network, vehicles)[measure], strict=True)
+                loads = [(v, network.amounts(v.capacity, math.inf)[measure]) for v in vehicles]
                 fleet = "vehicles" + f" of the {echelon.id}" * (len(network.tiers) > 1)
                 holds[fleet] = math.fsum(each.count * size for each, size in loads if each.count)
             for holder, capacity in holds.items():

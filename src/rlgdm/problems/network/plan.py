@@ -80,10 +80,11 @@ class Report(Record):
             shares = abridged([f"{depot} {share:.0%}" for depot, share in peaks.items()])
             lines.append(f"depots are filled to: {', '.join(shares)}")
         if filled := [each.filled for each in self.routes if each.filled is not None]:
-            lines.append(f"vehicles leave {sum(filled) / len(filled):.0%} full on average")
+            lines.append(f"routes leave {sum(filled) / len(filled):.0%} full on average")
         if loads := sum((Counter(each.full_loads) for each in self.routes), Counter[str]()):
+            summed = ", over all periods" * any(each.period for each in self.depots)
             counts = abridged([f"{count} to {depot}" for depot, count in loads.items()])
-            lines.append(f"full loads besides the routes: {', '.join(counts)}")
+            lines.append(f"full loads besides the routes{summed}: {', '.join(counts)}")
         if self.unserved:
             names = [
                 each.customer + f" ({each.period})" * bool(each.period) for each in self.unserved

@@ -122,7 +122,8 @@ class Race:
                 (trial.cost - self._rent(trial) for trial in self._trials),
                 default=best.score.cost - opening_cost,
             )
-            self._standings = self._rank(max(float(route_cost), 1e-6 * best.score.cost, 1e-30))
+            least = max(1e-6 * best.score.cost, self._leg)  # routes may cost nothing
+            self._standings = self._rank(max(float(route_cost), least))
         return self._standings
 
     def _rank(self, route_cost: float) -> Standings:

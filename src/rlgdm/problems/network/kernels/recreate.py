@@ -6,7 +6,7 @@ from rlgdm.arrays import Indices
 from rlgdm.problems.compiled import Rng, inlined, kernel, uniform
 
 from .layout import OPTIONS, REMOVED, ROUTES, TOUCHED, UNSERVED, WORK, Layout, Routes, push
-from .ledger import COST, Ledger, skip_price
+from .ledger import Ledger, skip_price
 from .regroup import random_new_route
 from .routes import commit, insert, new_route, penalised_cost, remove
 from .rules import best_new_route, best_position, joining_cost
@@ -124,16 +124,18 @@ def _place(
         bound = min(least, worth)
         alone, site, vehicle = best_new_route(ledger, layout, routes, stop, sites, bound, hopeful)
     left_out = min(least, alone) >= worth
-    if penalised_cost(routes) + (skip if left_out else min(least, alone)) > limit:
+    before = penalised_cost(routes)
+    if left_out:
+        note_link(ledger, stop, 0.0)
+    if before + (skip if left_out else min(least, alone)) > limit:
         return False
     if not left_out:
         if alone < least:
             node = new_route(layout, routes, site, vehicle, stop)
             push(routes.options, routes, OPTIONS, node)
-        before = routes.totals[COST]
         insert(layout, routes, stop, node)
         settle(ledger, layout, routes)
-        note_link(ledger, stop, routes.totals[COST] - before)
+        note_link(ledger, stop, penalised_cost(routes) - before)
     return True
 
 

@@ -11,7 +11,7 @@ from .layout import ROUTES, WORK, Layout, Routes, site_of
 from .ledger import Ledger
 from .quotes import quote_new_route, quote_position, quote_route
 
-MOST_STOPS = 40  # that a new route is expected to gather
+LONGEST_ROUTE = 40  # stops; none is expected to take a smaller share of a vehicle than this allows
 
 
 @inlined
@@ -84,7 +84,7 @@ def best_position(
 @inlined
 def bulk(ledger: Ledger, vehicle: int, stop: int) -> float:
     """The share of a vehicle that `stop` takes."""
-    share = 1 / MOST_STOPS
+    share = 1 / LONGEST_ROUTE
     for measure in range(ledger.cargo.shape[1]):
         share = max(share, ledger.cargo[stop, measure] / ledger.holds[vehicle, measure])
     return min(share, 1.0)

@@ -3,15 +3,16 @@
 from rlgdm.problems.compiled import inlined
 
 from .layout import REMOVED, TOUCHED, UNSERVED, Layout, Routes, push
-from .ledger import COST, FAULTS, OVERLOAD, Ledger, has_supplier, skip_price
-from .routes import remove
+from .ledger import FAULTS, OVERLOAD, Ledger, has_supplier, skip_price
+from .routes import penalised_cost, remove
 from .settle import settle
 
 
 @inlined
-def note_link(ledger: Ledger | None, stop: int, cost: float) -> None:
+def note_link(ledger: Ledger | None, stop: int, change: float) -> None:
+    """`change` is what supplying a site did to the penalised cost, which also ended a fault."""
     if ledger is not None:
-        ledger.stops[stop].link = max(cost, 0.0)
+        ledger.stops[stop].link = max(change + ledger.accounts[FAULTS].price, 0.0)
 
 
 @inlined
@@ -42,7 +43,8 @@ def resupply(ledger: Ledger | None, layout: Layout, routes: Routes, depth: int) 
     while True:
         settle(ledger, layout, routes)
         if dropped >= 0:
-            note_link(ledger, dropped, before - routes.totals[COST])
+            saved = before - penalised_cost(routes) - ledger.accounts[FAULTS].price
+            ledger.stops[dropped].link = max(saved, 0.0)
         dropped = -1
         while ledger.accounts[FAULTS].used and index < routes.counts[TOUCHED] and dropped < 0:
             base = ledger.tallies[routes.touched[index]].base
@@ -53,7 +55,7 @@ def resupply(ledger: Ledger | None, layout: Layout, routes: Routes, depth: int) 
                 _wait(routes, base)
         if dropped < 0:
             return depth == 0 or (depth < ledger.levels and routes.counts[REMOVED] > 0)
-        before = routes.totals[COST]
+        before = penalised_cost(routes)
         remove(layout, routes, dropped)
         index = 0  # which may leave its supplier idle too
 

@@ -12,7 +12,7 @@ from .timing import is_timed, late_if_joined
 
 # Set by judgement.
 PARTNERS = 20  # the neighbours that the seed may lead to
-SPLIT = 0.1  # the share of these moves that give the seed's tail a route of its own
+OWN_ROUTE = 0.1  # the share of these moves that give the seed's tail a route of its own
 PASSED_OVER = 0.3  # the share of partners
 MEND = 0.7  # the share of joints at which a string is then removed
 
@@ -61,7 +61,7 @@ def cross_tails(ledger: Ledger, layout: Layout, routes: Routes, seed: int, rng: 
     """Give the seed a neighbour's tail, or none, and loosen the joints."""
     joint = int(routes.after[seed])
     routes.counts[WORK] += TAIL_WORK * 2 * routes.size[routes.route[seed]]
-    if uniform(rng) < SPLIT:
+    if uniform(rng) < OWN_ROUTE:
         joint = _split(ledger, layout, routes, seed)
     else:
         partner = _partner(ledger, layout, routes, seed, rng)
