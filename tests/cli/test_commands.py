@@ -43,7 +43,8 @@ def test_example_then_solve_then_check(run, kind):
 
 def test_the_plan_goes_to_standard_output_and_progress_to_standard_error(run):
     _, out, err = run("solve towns.json --steps 20")
-    assert "cost 44 (depots 20 + vehicles 0 + travel 24)\n2 routes from D1, D2\nD1: C" in out
+    assert "cost 44 (depots 20 + vehicles 0 + travel 24)\n2 routes from D1, D2\n" in out
+    assert "routes leave 50% full on average\nD1: C" in out
     assert "best 44" in err
 
 

@@ -47,6 +47,31 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+class _Bundle(types.NamedTuple):  # type: ignore[misc]
+    pass
+
+
+@register_model(_Bundle)
+class _BundleModel(models.TupleModel):  # type: ignore[misc]
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    from_argument = as_argument
+
+
+def bundled(kind: Tuple) -> Tuple:
+    """Pass a large named tuple whole. Numba would spell out each array's parts at every call."""
+
+    @typeof_impl.register(kind)  # type: ignore[untyped-decorator]
+    def _(value: Any, context: Any) -> _Bundle:
+        return _Bundle([typeof_impl(each, context) for each in value], kind)
+
+    return kind
+
+
 class _Part(JITCodeLibrary):  # type: ignore[misc]
     """Code that only runs inside kernels, which optimise it and turn it into machine code."""
 
@@ -80,31 +105,6 @@ def inlined(function: Function) -> Function:
 def called(function: Function) -> Function:
     """As `inlined`, but compiled once: for a large function that is rarely run."""
     return cast(Function, register_jitable(pipeline_class=_PartCompiler, **_OPTIONS)(function))
-
-
-class _Bundle(types.NamedTuple):  # type: ignore[misc]
-    pass
-
-
-@register_model(_Bundle)
-class _BundleModel(models.TupleModel):  # type: ignore[misc]
-    def get_argument_type(self) -> Any:
-        return self.get_value_type()
-
-    def as_argument(self, builder: Any, value: Any) -> Any:
-        return value
-
-    from_argument = as_argument
-
-
-def bundled(kind: Tuple) -> Tuple:
-    """Pass a large named tuple whole. Numba would spell out each array's parts at every call."""
-
-    @typeof_impl.register(kind)  # type: ignore[untyped-decorator]
-    def _(value: Any, context: Any) -> _Bundle:
-        return _Bundle([typeof_impl(each, context) for each in value], kind)
-
-    return kind
 
 
 def seeded(generator: np.random.Generator) -> Rng:

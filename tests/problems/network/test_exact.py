@@ -10,6 +10,8 @@ from rlgdm import Network, NetworkPlan
 from rlgdm.problems.network.obstacles import obstacles
 
 STEPS = 60
+# In 89, missing arcs make it pay to keep a satellite open only as a way to another.
+MORE_STEPS = {89: 600}
 # Nothing says what a route costs that cannot be driven.
 UNPRICED = {"arc", "window"}
 
@@ -58,7 +60,7 @@ def test_no_obstacle_is_claimed_where_a_plan_exists(seed):
 @every_seed
 def test_the_search_reaches_the_exact_optimum(seed):
     network, model, optimum, _ = solved(seed)
-    result = rlgdm.solve(network, steps=STEPS, threads=1)
+    result = rlgdm.solve(network, steps=MORE_STEPS.get(seed, STEPS), threads=1)
     assert result.feasible == (optimum is not None), result.violations
     if result.feasible:
         assert result.cost == pytest.approx(optimum)

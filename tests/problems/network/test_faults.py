@@ -357,3 +357,29 @@ def test_a_tiny_network_is_read_back_as_it_was_written(seed, tmp_path):
     network = Network.from_dict(tiny_network(seed))
     network.write(tmp_path / "network.json")
     assert rlgdm.read(tmp_path / "network.json") == network
+
+
+def test_a_customer_must_fit_one_usable_vehicle_in_every_measure():
+    fleet = [
+        {"id": "heavy", "capacity": {"kg": 10, "m3": 1}},
+        {"id": "bulky", "capacity": {"kg": 1, "m3": 10}},
+        {"id": "sold", "count": 0},
+    ]
+    fields = flat(customer("a", demand={"kg": 5, "m3": 5}), vehicles=fleet, measures=["kg", "m3"])
+    assert reasons(fields) == [
+        "customer a needs 5 kg and 5 m3, but no vehicle holds all that at once"
+    ]
+
+
+def test_a_fault_of_position_brings_those_too_large_and_spares_those_tied_to_it():
+    customers = on_globe("a", 1, demand=9), on_globe("b", 1, demand=1, depots="E")
+    depots = [on_globe("D", 0), on_globe("E", 91)]
+    assert fault_of(flat(*customers, depots=depots, vehicle={"capacity": 1})) == (
+        "a latitude must be from -90 to 90: E (91); "
+        "among the other places, customer a needs 9, but no vehicle holds more than 1"
+    )
+
+
+def test_times_by_id_need_a_depot_and_a_customer_of_one_id_to_be_one_place():
+    fields = flat(customer("D", 50), times={"D": {}})
+    assert "times cannot tell the depot D from the customer" in fault_of(fields)

@@ -418,3 +418,27 @@ def test_full_loads_count_against_the_fleet(count, cost):
 def test_a_full_load_pays_for_its_hours():
     keys = tiers([depot("S", 10, service_time=10)], lorry={"capacity": 10, "hourly_cost": 12})
     assert optimum(customer("a", 10, demand=25), **keys, **TIMED) == 3 * (20 + 12 / 2)
+
+
+# Extremes
+
+
+def test_a_customer_is_left_out_if_its_satellite_cannot_be_supplied():
+    keys = tiers([depot("S", 100)], lorry={"max_duration": 150}) | TIMED
+    assert optimum(customer("a", 101, skip_cost=1000), **keys) == 1000
+
+
+@pytest.mark.parametrize("price", [1e2, 1e9])
+def test_no_skip_cost_is_high_enough_to_break_a_rule(price):
+    customers = customer("a", 10, skip_cost=price), customer("b", -10, skip_cost=price)
+    assert optimum(*customers, vehicle={"count": 1, "max_duration": 30}, **TIMED) == price + 20
+
+
+def test_routes_may_cost_nothing():
+    depots = [depot("near", opening_cost=100), depot("far", 50)]
+    keys = {"depots": depots, "vehicle": {"distance_cost": 0}}
+    assert optimum(customer("a", 10), customer("b", 40), **keys) == 0
+
+
+def test_a_half_rounds_up_despite_floating_point_error():
+    assert optimum(customer("a", 45), vehicle={"distance_cost": 0.7}, rounding="nearest") == 2 * 32

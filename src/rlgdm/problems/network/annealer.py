@@ -13,11 +13,11 @@ from .books import skips
 from .instance import Instance
 from .kernels.anneal import Noise, anneal
 from .kernels.layout import UNSERVED, Links, empty_routes
-from .kernels.ledger import COST, EXCESS, OPEN, Ledger
+from .kernels.ledger import COST, EXCESS
 from .kernels.merge import merge
 from .kernels.recreate import serve
 from .kernels.routes import load_plan
-from .numbering import Tour
+from .offenders import at_fault, within_capacity
 
 REMOVALS = 6.5  # stops in a typical ruin
 FIRST_PRICE = 5.0  # of a typical stop's overload or lateness, in legs
@@ -133,38 +133,20 @@ class Annealer:
         """Start on a set of depots, from a plan that uses no others, or from nothing.
 
         Dear depots are prepaid: no single move could earn back the cost of opening one. With a
-        ledger that holds for the first plan only, as other rules may call for other depots.
+        ledger that holds for the first plan only, so that the search may `roam`.
         """
         self._confine(allowed, allowed & ~(self.instance.cheap & self.instance.plain))
         self.set_prices(FIRST_PRICE * self.instance.leg)
         self.load(links or self.instance.empty_links())
         self._serve(self._generator.random(self.instance.visits), hopeful=not links)
         if self.routes.ledger:
-            self._free()
+            self._confine(allowed, ~self._anywhere)
             self.load(self.current().links)
 
-    def _within_capacity(self, links: Links) -> Links:
-        """Of a plain network: each route as far as it and its site have room."""
-        layout, kept = self.instance.layout, []
-        room = layout.site_capacity.copy()
-        for site, stops, _ in self.instance.unlink(links):
-            loads = np.cumsum(layout.demand[stops])
-            count = int(loads.searchsorted(min(layout.vehicle_capacity, room[site]), "right"))
-            room[site] -= loads[count - 1] if count else 0
-            kept.append(Tour(site, stops[:count]))
-        return self.instance.link(kept)
-
-    def _at_fault(self, ledger: Ledger) -> Indices:
-        """The stops of the routes that break a rule, or share in passing a limit."""
-        routes, tallies = self.routes, ledger.tallies
-        over = ledger.accounts["used"] > ledger.accounts["limit"]
-        bases = ledger.stops[tallies["base"].clip(min=ledger.visits)]
-        faulty = (tallies["late"] + tallies["overload"] + tallies["faults"]) > 0
-        faulty |= over[ledger.vehicles["fleet"][routes.vehicle] + bases["period"]]
-        faulty |= over[OPEN + tallies["lane"] // ledger.periods]
-        faulty |= over[bases["account"][:, None] + np.arange(ledger.cargo.shape[1])].any(1)
-        route = routes.route[: len(ledger.stops)]
-        return _indices(faulty[route] & (route != UNSERVED))
+    def roam(self) -> None:
+        """With a ledger, let any depot open from now on: its rules may call for others."""
+        if self.routes.ledger:
+            self._sites = _indices(self._anywhere)
 
     def repair(self, links: Links | None) -> Found:
         """Take stops off routes that break a rule, and serve all who wait, largest first.
@@ -176,14 +158,14 @@ class Annealer:
         self._free()
         self.set_prices(1e6 * (instance.dearest + 1))
         links = links or instance.empty_links()
-        self.load(links if ledger else self._within_capacity(links))
+        self.load(links if ledger else within_capacity(instance, links))
         priority = instance.layout.demand[: instance.visits]
         if not ledger:
             self._serve(priority, hopeful=False)
             return self.current()
         optional, tries = skips(ledger)["limit"] > 0, []
         ledger.stops["link"][instance.visits :] = instance.supply_costs
-        self._drop(self._at_fault(ledger))
+        self._drop(_indices(at_fault(ledger, self.routes)))
         self._serve(priority - optional, hopeful=False)  # the optional go last
         tries.append(self.current())
         if self.score.violation and optional.any():

@@ -7,7 +7,7 @@ import numpy as np
 
 from rlgdm.arrays import Flags, Floats, Indices, Ints, Singles
 
-from .books import amounts_of, bound_prices, ledger_of, skips
+from .books import Amounts, amounts_of, bound_prices, ledger_of, skips
 from .capacity import holding_all
 from .data import Network
 from .estimate import ledger_estimate, plain_estimate
@@ -20,6 +20,7 @@ from .roads import Roads
 
 TYPICAL_MOVE = 450  # the work of one ruin and recreate
 LEDGER_MOVE = 1_000  # and of one with a ledger
+LEEWAY = 0.3  # in typical demands: how far the largest vehicle may be overloaded for a while
 CHEAP = 3.0  # annealing itself opens and closes a depot that costs less than this many legs
 
 
@@ -35,39 +36,17 @@ class Instance(Numbering):
         rents = np.array([depot.opening_cost for depot in self.depots], float)
         self.sunk_cost = float(rents @ self.forced)
 
-        roads, amounts, fleet = Roads(network), amounts_of(self), network.fleet
-        lowest = [index for index, each in enumerate(fleet) if not network.level_of(each)]
         # Rounding needs a table for each rate. The first also says what is near to what.
-        rates = sorted({each.distance_cost for each in fleet}, reverse=True)
-        tabled = rates if self.plain or network.rounding != "none" else None
-        tables = leg_tables(roads, self.places, tabled or [1], network.rounding)
-        missing = np.float32(np.inf)
-        if not self.plain and network.has_missing_arcs:
-            missing = 2 * tables.max(where=np.isfinite(tables), initial=1)
-            np.minimum(tables, missing, out=tables)
-        leaving = tables.reshape(-1, len(self.places))
-        symmetric = network.distances is None and network.times is None
-        arriving = leaving if symmetric else tables.transpose(0, 2, 1).reshape(leaving.shape).copy()
-
-        self.measure = measure = amounts.tightest
-        demand, capacity = amounts.demand[:, measure], amounts.site_capacity[:, measure].copy()
-        self.unit_demand = float(demand.mean())
-        self.layout = Layout(
-            leaving,
-            arriving,
-            self._neighbours(leaving),
-            np.zeros(len(self.place)),
-            np.r_[demand, np.zeros(len(self.place) - self.visits)],
-            holding_all(capacity, demand) if self.plain else capacity,
-            np.where(self.forced, 0, rents),
-            self.level,
-            float(amounts.holds[lowest, measure].max()),
-            float(fleet[0].fixed_cost) if self.plain else 0.0,
-            self.first_site,
-        )
-        self.spacing = [
-            self._spacing(leaving, arriving, level) for level in range(len(self.sites_at))
-        ]
+        rates = sorted({each.distance_cost for each in network.fleet}, reverse=True)
+        self._rates = rates if self.plain or network.rounding != "none" else None
+        self._lowest = [i for i, each in enumerate(network.fleet) if not network.level_of(each)]
+        roads, amounts = Roads(network), amounts_of(self)
+        leaving, arriving, missing = self._tables(roads)
+        self.measure = amounts.tightest
+        self.unit_demand = float(amounts.demand[:, self.measure].mean())
+        self.layout = self._layout(leaving, arriving, amounts, np.where(self.forced, 0, rents))
+        levels = range(len(self.sites_at))
+        self.spacing = [self._spacing(leaving, arriving, level) for level in levels]
         if self.plain:
             round_trips = self.round_trips(np.arange(len(self.depots))[:, None], self.place)
             self.layout.round_trip[:] = round_trips.min(0)
@@ -75,16 +54,50 @@ class Instance(Numbering):
             self.dearest = float(rents.max() + self.layout.vehicle_cost + round_trips.max())
             self.estimate = plain_estimate(self.layout, round_trips)
         else:
-            minutes, typical = np.zeros((0, 0), np.float32), 0.0
-            if network.has_time_rules:
-                minutes = minutes_table(roads, self.places)
-                typical = self._spacing(minutes, minutes.T, 0)
-            self.ledger = ledger_of(self, amounts, tabled, minutes, float(missing), typical or 1.0)
-            self.leg = self._typical_cost(self.ledger, lowest, typical)
-            self.estimate = ledger_estimate(self, self.layout, self.ledger, amounts, self.leg)
-            self.dearest = self._dearest_stop() + float(skips(self.ledger)["cost"].sum())
-            bound_prices(self.ledger, self.leg, self.dearest)
+            self._open_ledger(roads, amounts, missing)
         self.cheap = self._cheap(self.layout.opening_cost)
+
+    def _tables(self, roads: Roads) -> tuple[Singles, Singles, float]:
+        """The legs leaving and arriving, and the entry that stands for a missing arc."""
+        network, missing = self.network, np.float32(np.inf)
+        tables = leg_tables(roads, self.places, self._rates or [1], network.rounding)
+        if not self.plain and network.has_missing_arcs:
+            missing = 2 * tables.max(where=np.isfinite(tables), initial=1)
+            np.minimum(tables, missing, out=tables)
+        leaving = arriving = tables.reshape(-1, len(self.places))
+        if network.distances is not None or network.times is not None:
+            arriving = np.ascontiguousarray(tables.transpose(0, 2, 1)).reshape(leaving.shape)
+        return leaving, arriving, float(missing)
+
+    def _layout(
+        self, leaving: Singles, arriving: Singles, amounts: Amounts, rents: Floats
+    ) -> Layout:
+        demand, capacity = amounts.demand[:, self.measure], amounts.site_capacity[:, self.measure]
+        largest = float(amounts.holds[self._lowest, self.measure].max())
+        return Layout(
+            leaving,
+            arriving,
+            self._neighbours(leaving),
+            np.zeros(len(self.place)),
+            np.r_[demand, np.zeros(len(self.place) - self.visits)],
+            (holding_all(capacity, demand) if self.plain else capacity).copy(),
+            rents,
+            self.level,
+            largest if self.plain else largest + LEEWAY * self.unit_demand,
+            float(self.network.fleet[0].fixed_cost) if self.plain else 0.0,
+            self.first_site,
+        )
+
+    def _open_ledger(self, roads: Roads, amounts: Amounts, missing: float) -> None:
+        minutes, typical = np.zeros((0, 0), np.float32), 0.0
+        if self.network.has_time_rules:
+            minutes = minutes_table(roads, self.places)
+            typical = self._spacing(minutes, minutes.T, 0)
+        ledger = ledger_of(self, amounts, self._rates, minutes, missing, typical or 1.0)
+        self.ledger, self.leg = ledger, self._typical_cost(ledger, typical)
+        self.estimate = ledger_estimate(self, self.layout, ledger, amounts, self.leg)
+        self.dearest = self._dearest_stop() + float(skips(ledger)["cost"].sum())
+        bound_prices(ledger, self.leg, self.dearest)
 
     def _neighbours(self, legs: Singles) -> Indices:
         """Those of a lane that has too few are filled up with the stop itself."""
@@ -117,15 +130,12 @@ class Instance(Numbering):
         near = leaving[places[:, None], self.place[self.layout.neighbours[stops, 1:6]]]
         return typical_leg(near, (leaving[rows] + arriving[rows]).min(0)[places].astype(float))
 
-    def _typical_cost(self, ledger: Ledger, lowest: list[int], minutes: float) -> float:
+    def _typical_cost(self, ledger: Ledger, minutes: float) -> float:
         """Of a leg between near customers, in a period of the usual weight."""
-        fleet, given = ledger.vehicles[lowest], self.network.fleet
-        largest = max(each.distance_cost for each in given)
-        rates = [given[index].distance_cost for index in lowest]
-        scale = largest if self.network.rounding != "none" else 1
-        cost = (
-            np.mean(rates) * self.spacing[0] / (scale or 1) + fleet["per_minute"].mean() * minutes
-        )
+        fleet = ledger.vehicles[self._lowest]
+        distance = self.spacing[0] / ((self._rates or [1])[0] or 1)
+        rate = np.mean([self.network.fleet[index].distance_cost for index in self._lowest])
+        cost = rate * distance + fleet["per_minute"].mean() * minutes
         return float((cost or fleet["fixed"].mean() or 1) * ledger.typical_weight)
 
     def _dearest_stop(self) -> float:

@@ -54,6 +54,7 @@ def run_trial(annealer: Annealer, sites: Flags, work: int, burst: Burst) -> Tria
     """From nothing, so that two trials of a set do not share their luck."""
     depth, done = work / annealer.instance.sweep_work, 0
     annealer.begin(sites)
+    annealer.roam()
     for size, _ in burst.slices(work):
         hot, cold = (temperature(depth, each / work) for each in (done, done + size))
         annealer.anneal(hot, cold, size)

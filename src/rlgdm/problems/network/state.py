@@ -31,6 +31,7 @@ LINE_BURSTS = 4  # at least
 
 # Positions in a line, from 0 to 1.
 COMMITTED = 0.4  # it goes on even if its set loses the lead
+ROAM = 0.5  # it may open other depots; while hotter, it would stray and not find its way back
 FOLLOW_LINES = 0.7  # the last one takes up whatever other threads' last lines do better
 FOLLOW_BEST = 0.95  # and whatever the best plan of all does better
 
@@ -147,7 +148,11 @@ class NetworkState:
         )
         self._position = 0.0
         warm = chosen.found if self._line.is_last else None
-        self._main.begin(chosen.sites, warm.links if warm else None)
+        sites = chosen.sites
+        if chosen.found and not self.instance.plain:  # its trials may have roamed
+            used = self.instance.used_by(chosen.found.links)
+            sites = self._search.completed(used) | used
+        self._main.begin(sites, warm.links if warm else None)
         return self._line
 
     def _denoise(self, factor: float, focus: int | None, burst: Burst) -> None:
@@ -156,6 +161,8 @@ class NetworkState:
         record, seeds = main.record, np.flatnonzero(chosen).astype(np.uint32)
         for size, progress in burst.slices(burst.work):
             self._position = line.position(progress - size / burst.run_work)
+            if self._position > ROAM or self._best.score.violation:
+                main.roam()
             span = line.position(progress), self._position
             hot, cold = (factor * temperature(line.depth, position) for position in span)
             main.anneal(hot, cold, size, factor**0.5, seeds if len(seeds) else None)

@@ -15,7 +15,8 @@ from rlgdm.arrays import Flags, Floats, Singles
 from rlgdm.problems.compiled import bundled, inlined
 
 COST, PENALTY, EXCESS = range(3)  # the entries of a plan's totals
-LATE, OVERLOAD, FAULTS, OPEN = range(4)  # the first accounts; OPEN has one for each level
+# The first accounts. UPPER_OVERLOAD is of vehicles that supply sites. OPEN has one for each level.
+LATE, OVERLOAD, UPPER_OVERLOAD, FAULTS, OPEN = range(5)
 TICKS = 2.0**20  # lateness and overload are rounded up to these, so that their sums are exact
 
 Records = NDArray[Any]
@@ -62,6 +63,12 @@ class Ledger(NamedTuple):
 
     def copy(self) -> "Ledger":
         return self._replace(**{name: getattr(self, name).copy() for name in self._fields[:6]})
+
+
+@inlined
+def added_excess(load: float, demand: float, capacity: float) -> float:
+    """How much of `demand` lies above `capacity`, on top of `load`."""
+    return min(demand, max(load + demand - capacity, 0.0))
 
 
 @inlined

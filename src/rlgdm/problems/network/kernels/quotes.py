@@ -10,7 +10,9 @@ from .ledger import (
     LATE,
     OPEN,
     OVERLOAD,
+    UPPER_OVERLOAD,
     Ledger,
+    added_excess,
     admitted,
     full_loads,
     quote,
@@ -45,7 +47,7 @@ def _quote_haul(
         over = ledger.cargo[route, measure] - ledger.holds[vehicle, measure]
         added = (flow + ledger.cargo[stop, measure]) * new_share - flow * share
         overload += max(over + added, 0.0) - max(over, 0.0)
-    cost: float = ledger.accounts[OVERLOAD].price * overload / ledger.typical_demand
+    cost: float = ledger.accounts[UPPER_OVERLOAD].price * overload / ledger.typical_demand
     if new_count != count:
         trip = lone_trip(ledger, layout, routes, ledger.tallies[route].base, vehicle, site_stop)
         cost += _quote_trips(ledger, trip, vehicle, stop, new_count - count)
@@ -70,26 +72,26 @@ def _quote_supply(ledger: Ledger, layout: Layout, routes: Routes, base: int, sto
 
 
 @inlined
-def _fits(ledger: Ledger, vehicle: int, route: int, stop: int) -> bool:
-    """On `route`, or alone if that is `stop` itself."""
-    fits = True
+def _overload(ledger: Ledger, vehicle: int, route: int, stop: int) -> float:
+    """What a visit adds on `route`, or alone if that is `stop` itself, in typical demands."""
+    excess = 0.0
     for measure in range(ledger.cargo.shape[1]):
-        load = ledger.cargo[route, measure] * (route != stop) + ledger.cargo[stop, measure]
-        fits &= load <= ledger.holds[vehicle, measure]
-    return fits
+        load, holds = ledger.cargo[route, measure] * (route != stop), ledger.holds[vehicle, measure]
+        excess += added_excess(load, ledger.cargo[stop, measure], holds)
+    return excess / ledger.typical_demand
 
 
 @inlined
 def quote_route(ledger: Ledger, layout: Layout, routes: Routes, route: int, stop: int) -> float:
-    """All but the travel and time. A customer never overloads a vehicle, or the fleet."""
-    vehicle, own, cost = routes.vehicle[route], ledger.stops[stop], 0.0
+    """All but the travel and time. A customer never takes a vehicle that the fleet lacks."""
+    vehicle, own = routes.vehicle[route], ledger.stops[stop]
     if ledger.tallies[route].lane != own.lane:
         return math.inf
     if stop >= ledger.visits:
         cost = _quote_haul(ledger, layout, routes, route, stop, stop)
-    elif not _fits(ledger, vehicle, route, stop) or not admitted(
-        ledger, routes.place[stop], site_of(layout, routes, route), vehicle
-    ):
+    elif admitted(ledger, routes.place[stop], site_of(layout, routes, route), vehicle):
+        cost = ledger.accounts[OVERLOAD].price * _overload(ledger, vehicle, route, stop)
+    else:
         return math.inf
     if routes.size[route] == 0:
         if stop < ledger.visits and spare_vehicles(ledger, vehicle, own.period) < 1:
@@ -134,7 +136,7 @@ def quote_position(
 def may_start(ledger: Ledger, routes: Routes, site: int, vehicle: int, stop: int) -> bool:
     """Whether `stop` may have a new route. A site may even if the fleet is used up."""
     spare = spare_vehicles(ledger, vehicle, ledger.stops[stop].period) >= 1
-    able = stop >= ledger.visits or (spare and _fits(ledger, vehicle, stop, stop))
+    able = stop >= ledger.visits or (spare and not _overload(ledger, vehicle, stop, stop))
     return able and admitted(ledger, routes.place[stop], site, vehicle)
 
 

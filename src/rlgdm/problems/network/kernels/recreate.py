@@ -1,4 +1,4 @@
-"""Greedy reinsertion. A customer never overloads a vehicle, but may a site, at a price."""
+"""Greedy reinsertion. In a plain network a site may be overloaded at a price, but no vehicle."""
 
 import math
 
@@ -119,7 +119,7 @@ def _place(
     worth = math.inf if hopeful or not looks else skip
     alone, site, vehicle = math.inf, 0, 0
     if not looks:
-        alone, site, vehicle = random_new_route(ledger, layout, routes, stop, rng)
+        alone, site, vehicle = random_new_route(ledger, layout, routes, stop, sites, rng)
     if alone == math.inf and min(least, worth) > layout.vehicle_cost + layout.round_trip[stop]:
         bound = min(least, worth)
         alone, site, vehicle = best_new_route(ledger, layout, routes, stop, sites, bound, hopeful)

@@ -39,17 +39,19 @@ def _nearby_site(layout: Layout, stop: int, sites: Indices, rng: Rng) -> int:
 
 
 @inlined
-def _draw_site(ledger: Ledger, layout: Layout, routes: Routes, stop: int, rng: Rng) -> int:
-    """Any of the stop's level, and more often a near one."""
+def _draw_site(
+    ledger: Ledger, layout: Layout, routes: Routes, stop: int, sites: Indices, rng: Rng
+) -> int:
+    """Any of the stop's level, which must have one, and more often a near one."""
     level, closed_too = ledger.stops[stop].lane // ledger.periods, uniform(rng) > TO_OPEN
     best, least = 0, (2, 0.0)
-    for site in range(len(layout.level)):
+    for site in sites:
         if layout.level[site] == level:
             distance = float(layout.leaving[routes.place[stop], layout.first_site + site])
             shunned = int(not (closed_too or routes.site_stops[site] > 0))
             rank = shunned, (distance + 1e-30) * uniform(rng) ** 1.5
             if rank < least:
-                best, least = site, rank
+                best, least = int(site), rank
     return best
 
 
@@ -67,12 +69,12 @@ def _draw_vehicle(ledger: Ledger, level: int, site: int, rng: Rng) -> int:
 
 @inlined
 def random_new_route(
-    ledger: Ledger | None, layout: Layout, routes: Routes, stop: int, rng: Rng
+    ledger: Ledger | None, layout: Layout, routes: Routes, stop: int, sites: Indices, rng: Rng
 ) -> tuple[float, int, int]:
     """0 with a site and a vehicle that could serve `stop`, or infinity if the draw gave none."""
     if ledger is None:
         return math.inf, 0, 0
-    site = _draw_site(ledger, layout, routes, stop, rng)
+    site = _draw_site(ledger, layout, routes, stop, sites, rng)
     vehicle = _draw_vehicle(ledger, layout.level[site], site, rng)
     usable = vehicle >= 0 and routes.counts[ROUTES] < len(routes.heads)
     usable = usable and may_start(ledger, routes, site, vehicle, stop)
@@ -146,12 +148,12 @@ def _retype(ledger: Ledger, layout: Layout, routes: Routes, seed: int, rng: Rng)
 
 @inlined
 def _relocate(
-    ledger: Ledger, layout: Layout, routes: Routes, seed: int, whole: bool, rng: Rng
+    ledger: Ledger, layout: Layout, routes: Routes, seed: int, sites: Indices, whole: bool, rng: Rng
 ) -> None:
     """Move the seed's route to another site, or its site's routes in every period if `whole`."""
     home, site = (
         site_of(layout, routes, routes.route[seed]),
-        _draw_site(ledger, layout, routes, seed, rng),
+        _draw_site(ledger, layout, routes, seed, sites, rng),
     )
     first = 0 if whole else int(routes.rank[routes.route[seed]])
     if site != home or whole:
@@ -201,5 +203,5 @@ def regroup(
     else:
         stops = routes.site_stops[site_of(layout, routes, route)]
         whole = draw < RETYPE + DISSOLVE + EVACUATE and uniform(rng) * stops < FEW_STOPS
-        _relocate(ledger, layout, routes, seed, whole, rng)
+        _relocate(ledger, layout, routes, seed, sites, whole, rng)
     return bool(routes.counts[TOUCHED] == 0 or uniform(rng) < 0.5)

@@ -8,16 +8,10 @@ from rlgdm.arrays import Indices
 from rlgdm.problems.compiled import inlined
 
 from .layout import ROUTES, WORK, Layout, Routes, site_of
-from .ledger import Ledger
+from .ledger import Ledger, added_excess
 from .quotes import quote_new_route, quote_position, quote_route
 
 LONGEST_ROUTE = 40  # stops; none is expected to take a smaller share of a vehicle than this allows
-
-
-@inlined
-def added_excess(load: float, demand: float, capacity: float) -> float:
-    """How much of `demand` lies above `capacity`, on top of `load`."""
-    return min(demand, max(load + demand - capacity, 0.0))
 
 
 @inlined

@@ -11,6 +11,7 @@ from .ledger import (
     LATE,
     OPEN,
     OVERLOAD,
+    UPPER_OVERLOAD,
     Ledger,
     admitted,
     charge,
@@ -132,7 +133,8 @@ def _weigh(ledger: Ledger, routes: Routes, route: int) -> bool:
         changed |= change != 0
     if overload or tally.overload:
         overload = in_ticks(overload / ledger.typical_demand)
-        charge(ledger, routes.totals, OVERLOAD, overload - tally.overload)
+        account = OVERLOAD if tally.lane < ledger.periods else UPPER_OVERLOAD
+        charge(ledger, routes.totals, account, overload - tally.overload)
         tally.overload = overload
     return changed
 

@@ -3,7 +3,7 @@
 from rlgdm.problems.compiled import inlined
 
 from .layout import REMOVED, TOUCHED, UNSERVED, Layout, Routes, push
-from .ledger import FAULTS, OVERLOAD, Ledger, has_supplier, skip_price
+from .ledger import FAULTS, UPPER_OVERLOAD, Ledger, has_supplier, skip_price
 from .routes import penalised_cost, remove
 from .settle import settle
 
@@ -65,7 +65,7 @@ def recoverable(ledger: Ledger | None, routes: Routes, first: int) -> float:
     """The part of the penalised cost that placing the stops from `first` on might still undo."""
     if ledger is None:
         return 0.0
-    faults, overload = ledger.accounts[FAULTS], ledger.accounts[OVERLOAD]
+    faults, overload = ledger.accounts[FAULTS], ledger.accounts[UPPER_OVERLOAD]
     total: float = faults.price * faults.used + overload.price * overload.used
     for index in range(first, routes.counts[REMOVED]):
         if routes.removed[index] < ledger.visits:

@@ -8,7 +8,7 @@ import numpy as np
 from rlgdm.arrays import Flags, Floats, Ints
 from rlgdm.problems.compiled import bundled, inlined
 
-from .rules import added_excess
+from .ledger import added_excess
 from .transport import Flows, Market
 
 SHIFT = 2.0  # moving a unit to another site, over what a unit costs from its nearest
