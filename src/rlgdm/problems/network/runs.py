@@ -3,6 +3,7 @@
 A run's *depth* is its number of moves for each customer.
 """
 
+import math
 from dataclasses import dataclass
 
 from rlgdm.arrays import Flags
@@ -14,6 +15,10 @@ from .race import Trial
 # In legs. Quality is flat within a factor of two of each.
 HOT = 0.3  # times depth ** 0.3: a longer run can afford to start hotter
 COLD = 0.06
+
+# From this position a run with a ledger may open other depots. Sooner, it would stray and not find
+# its way back; and before it has a feasible plan, it would buy one with a depot too many.
+ROAM = 0.5
 
 SQUEEZES = 8  # a trial that ends overloaded goes on, in so many parts, for as long again
 OVERLOAD_DOUBT = 0.005  # of a trial that never fits, as a share of its cost
@@ -54,14 +59,17 @@ def run_trial(annealer: Annealer, sites: Flags, work: int, burst: Burst) -> Tria
     """From nothing, so that two trials of a set do not share their luck."""
     depth, done = work / annealer.instance.sweep_work, 0
     annealer.begin(sites)
-    annealer.roam()
     for size, _ in burst.slices(work):
         hot, cold = (temperature(depth, each / work) for each in (done, done + size))
+        if done + size > ROAM * work and annealer.record < math.inf:
+            annealer.roam()
         annealer.anneal(hot, cold, size)
         done += size
     hope = annealer.score.cost
-    for _ in range(SQUEEZES):
+    for squeeze in range(SQUEEZES):
         if annealer.score.violation:
+            if squeeze >= ROAM * SQUEEZES:
+                annealer.roam()
             for size, _ in burst.slices(work // SQUEEZES + 1):
                 annealer.anneal(COLD, COLD, size)
     return outcome(annealer, sites, depth, hope)

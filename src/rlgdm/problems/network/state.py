@@ -20,7 +20,7 @@ from .graphs import RoutingGraphs, routing_graphs, stack
 from .instance import Instance
 from .plan import NetworkPlan
 from .race import Race, Standings, Trial
-from .runs import Line, outcome, run_trial, temperature
+from .runs import ROAM, Line, outcome, run_trial, temperature
 from .sites import SiteSearch
 
 BURST_DEPTH = 60
@@ -31,7 +31,6 @@ LINE_BURSTS = 4  # at least
 
 # Positions in a line, from 0 to 1.
 COMMITTED = 0.4  # it goes on even if its set loses the lead
-ROAM = 0.5  # it may open other depots; while hotter, it would stray and not find its way back
 FOLLOW_LINES = 0.7  # the last one takes up whatever other threads' last lines do better
 FOLLOW_BEST = 0.95  # and whatever the best plan of all does better
 
@@ -161,7 +160,7 @@ class NetworkState:
         record, seeds = main.record, np.flatnonzero(chosen).astype(np.uint32)
         for size, progress in burst.slices(burst.work):
             self._position = line.position(progress - size / burst.run_work)
-            if self._position > ROAM or self._best.score.violation:
+            if (self._position > ROAM and main.record < math.inf) or self._best.score.violation:
                 main.roam()
             span = line.position(progress), self._position
             hot, cold = (factor * temperature(line.depth, position) for position in span)

@@ -72,7 +72,7 @@ def _best_suppliers(
 
 
 @inlined
-def _join_tour(tiers: Tiers, site: int, shift: float) -> float:
+def _join_tour(tiers: Tiers, site: int, shift: float, spare: float) -> float:
     """Its full loads, and the rest beside a site that already has a tour, or on its own."""
     supplier, holds, tour = tiers.supplier[site], tiers.holds[site], site
     loads = np.ceil(tiers.flow[site] / holds) - 1
@@ -83,8 +83,9 @@ def _join_tour(tiers: Tiers, site: int, shift: float) -> float:
         if tiers.tour[other] >= 0 and tiers.supplier[other] == supplier:
             detour = tiers.leg[site, other] + tiers.leg[site, supplier] - tiers.leg[other, supplier]
             detour = max(detour, 0.5 * tiers.leg[site, other])
-            detour += shift * added_excess(tiers.aboard[tiers.tour[other]], rest, holds)
-            if detour < least:
+            excess = added_excess(tiers.aboard[tiers.tour[other]], rest, holds)
+            detour += shift * excess
+            if detour < least and excess <= spare:
                 least, tour = detour, tiers.tour[other]
     tiers.tour[site] = tour
     tiers.aboard[tour] += rest
@@ -104,18 +105,19 @@ def _most_urgent(tiers: Tiers) -> int:
 @inlined
 def _supply_level(market: Market, tiers: Tiers, is_open: Flags, count: int, shift: float) -> float:
     """Of the `count` sites that wait: suppliers by regret, then tours from the far end."""
-    total = 0.0
+    total = spare = 0.0  # a vehicle's excess can only go to sites that have room for it
     for _ in range(count):
         site = _most_urgent(tiers)
         supplier, _regret = _best_suppliers(market, tiers, is_open, site, shift)
         flow, tiers.supplier[site] = tiers.flow[site], supplier
         total += shift * added_excess(tiers.flow[supplier], flow, market.capacity[supplier])
         tiers.flow[supplier] += flow
+        spare += max(market.capacity[site] - flow, 0.0)
     for site in range(len(tiers.leg)):
         if tiers.supplier[site] >= 0 and tiers.tour[site] < 0:
             tiers.urgency[site] = tiers.leg[site, tiers.supplier[site]]
     for _ in range(count):
-        total += _join_tour(tiers, _most_urgent(tiers), shift)
+        total += _join_tour(tiers, _most_urgent(tiers), shift, spare)
     return total
 
 
