@@ -20,7 +20,7 @@ def on_grid(
     """
     if not (total := math.fsum(demand)):
         return np.ones(len(demand)), np.full(len(capacity), float(len(demand)))
-    limits = np.array([total if each is None else each for each in capacity]) * (1 + slack)
+    limits = np.array([total if limit is None else limit for limit in capacity]) * (1 + slack)
     shift = GRID_BITS - math.frexp(total)[1]
     units = np.floor(np.ldexp(demand, shift)), np.ceil(np.ldexp(limits.clip(max=total), shift))
     return units[0] / 2**GRID_BITS, units[1] / 2**GRID_BITS
