@@ -14,7 +14,7 @@ from .kernels.anneal import PRICE_RANGE
 from .kernels.layout import node_count
 from .kernels.ledger import ACCOUNT, FAULTS, OPEN, STOP, TALLY, VEHICLE, Ledger, Records
 from .numbering import Numbering
-from .reach import TIME_TOLERANCE, limit
+from .reach import TIME_TOLERANCE, hours_of, limit
 
 NEVER = 1e18  # minutes
 # Enough for travel times in single precision, and within what the checker allows.
@@ -83,8 +83,7 @@ def _vehicles(numbering: Numbering, rates: list[float] | None) -> Records:
 
 
 def _stops(numbering: Numbering, first_account: int, measures: int) -> Records:
-    places, visits = numbering.network.places, numbering.visits
-    hours = np.array([(each.earliest, limit(each.latest), each.service_time) for each in places])
+    hours, visits = hours_of(numbering.network), numbering.visits
     stops = np.zeros(len(numbering.place), STOP)
     stops["earliest"], latest, stops["service"] = hours[numbering.places[numbering.place]].T
     stops["latest"], stops["aboard"] = np.minimum(latest * LENIENCE, NEVER), 1
@@ -98,13 +97,13 @@ def _stops(numbering: Numbering, first_account: int, measures: int) -> Records:
     return stops
 
 
-def _accounts(numbering: Numbering, amounts: Amounts, stops: Records, forced: Flags) -> Records:
+def _accounts(numbering: Numbering, amounts: Amounts, stops: Records) -> Records:
     network, visits, periods = numbering.network, numbering.visits, len(numbering.periods)
     first = int(stops["account"][0])
     accounts = np.zeros(first + visits + periods * amounts.site_capacity.size, ACCOUNT)
     accounts["unit"] = 1
     most_open = [
-        limit(echelon.max_open) - forced[sites].sum()
+        limit(echelon.max_open) - numbering.forced[sites].sum()
         for echelon, sites in zip(network.tiers, numbering.sites_at, strict=True)
     ]
     fleets = np.repeat([limit(vehicle.count) for vehicle in network.fleet], periods)
@@ -132,11 +131,10 @@ def ledger_of(
     network, periods = numbering.network, len(numbering.periods)
     nodes, measures = node_count(len(numbering.place)), amounts.demand.shape[1]
     stops = _stops(numbering, OPEN + len(network.tiers) + len(network.fleet) * periods, measures)
-    forced = np.array([depot.must_be == "open" for depot in numbering.depots])
     cargo = np.zeros((nodes, measures))
     cargo[: numbering.visits] = amounts.demand
     return Ledger(
-        _accounts(numbering, amounts, stops, forced),
+        _accounts(numbering, amounts, stops),
         stops,
         np.zeros(nodes, TALLY),
         cargo,
@@ -145,7 +143,7 @@ def ledger_of(
         _vehicles(numbering, rates),
         amounts.holds,
         _admits(numbering),
-        forced,
+        numbering.forced,
         minutes,
         numbering.visits,
         periods,

@@ -32,7 +32,6 @@ class Instance(Numbering):
         super().__init__(network)
         self.sweep_work = (TYPICAL_MOVE if self.plain else LEDGER_MOVE) * self.visits
         self.start = None if start is None else self.links_of(start)
-        self.forced = np.array([depot.must_be == "open" for depot in self.depots])
         rents = np.array([depot.opening_cost for depot in self.depots], float)
         self.sunk_cost = float(rents @ self.forced)
 

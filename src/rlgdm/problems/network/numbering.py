@@ -30,6 +30,7 @@ class Numbering:
         self._rows = sorted(usable, key=lambda row: network.level_of(depots[row]))
         self.depots = [depots[row] for row in self._rows]
         self.level = np.array([network.level_of(depot) for depot in self.depots])
+        self.forced = np.array([depot.must_be == "open" for depot in self.depots])
         self.site_ids = {depot.id: site for site, depot in enumerate(self.depots)}
         self.periods = list(network.period_weights)
         self.first_site = customers

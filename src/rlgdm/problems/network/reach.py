@@ -17,6 +17,11 @@ def limit(value: float | None) -> float:
     return np.inf if value is None else value
 
 
+def hours_of(network: Network) -> Floats:
+    """Each place's earliest, latest and service time."""
+    return np.array([(p.earliest, limit(p.latest), p.service_time) for p in network.places])
+
+
 def _pairings(network: Network) -> Iterator[tuple[Vehicle, Flags]]:
     """For each type of the last echelon: [depot, customer] is set where the rules allow both."""
     rows = {depot.id: row for row, depot in enumerate(network.depots)}
@@ -39,7 +44,7 @@ def _pairings(network: Network) -> Iterator[tuple[Vehicle, Flags]]:
 
 def _in_time(network: Network, out: Floats, back: Floats) -> Flags:
     """Whether each customer can be served, given the minutes [depot, customer] there and back."""
-    hours = np.array([(p.earliest, limit(p.latest), p.service_time) for p in network.places])
+    hours = hours_of(network)
     opens, closes, _ = hours[: len(out)].T[..., None]
     earliest, latest, service = hours[len(out) :].T
     begins = np.maximum(opens + out, earliest)
