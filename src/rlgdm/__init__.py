@@ -1,7 +1,8 @@
 """A solver for problems whose decisions come in levels."""
 
-from .api import check, example, solve
-from .engine.result import Result, Status, Verdict
+from .api import check, compare, evaluate, example, solve, template
+from .comparison import Comparison
+from .engine.result import Status, Verdict
 from .engine.search import Progress
 from .errors import InputError
 from .model.model import Model
@@ -14,11 +15,13 @@ from .problems.simple.assignment.data import AssignmentPlan, LinearAssignment
 from .problems.simple.colouring.data import Colouring, ColouringPlan
 from .problems.simple.location.data import FacilityLocation, LocationPlan
 from .problems.simple.tour.data import TourPlan, TravellingSalesman
+from .results import Result
 
 __all__ = [
     "AssignmentPlan",
     "Colouring",
     "ColouringPlan",
+    "Comparison",
     "Customer",
     "Depot",
     "Echelon",
@@ -43,8 +46,11 @@ __all__ = [
     "Verdict",
     "Ward",
     "check",
+    "compare",
+    "evaluate",
     "example",
     "read",
     "read_plan",
     "solve",
+    "template",
 ]

@@ -9,21 +9,24 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+from .comparison import Comparison
 from .engine.clock import Clock
 from .engine.controllers import CONTROLLERS
-from .engine.result import Result, Status, Verdict
-from .engine.search import Callback, Statistics, rehearse, search
+from .engine.result import Status, Verdict
+from .engine.search import Callback, rehearse, search
 from .errors import InputError
 from .model.model import Model, shipped_model
-from .problems import FAMILIES
+from .problems import FAMILIES, family_named
 from .problems.family import AnyFamily, Problem
-from .problems.reading import family_named, read_plan
+from .problems.reading import read_plan
 from .records import Record
+from .results import Result
 
 DEFAULT_SECONDS = 10.0
 MOST_SECONDS = 366 * 86_400
 MOST_THREADS = 256
 REHEARSAL_SIZE = 30
+TEMPLATE_SIZE = 12
 
 PlanSource = Record | Result[Any] | str | Path
 
@@ -89,9 +92,33 @@ def example(kind: str, size: int = 100, seed: int = 0) -> Problem:
     return problem
 
 
+def template(kind: str) -> Problem:
+    """A small problem as a planner would have it, to be written out and filled in."""
+    family = family_named(kind)
+    problem: Problem = family.template() if family.template else family.example(TEMPLATE_SIZE, 0)
+    return problem
+
+
 def check(problem: Problem, plan: PlanSource) -> Verdict:
     """Cost a plan, a result or a plan's file, and list the rules that it breaks."""
     return _family_of(problem).check(problem, _plan_from(plan, problem))
+
+
+def evaluate(problem: Problem, plan: PlanSource) -> Result[Any]:
+    """A plan as a result, with no search, so that it can be drawn or written in any format."""
+    family, plan = _family_of(problem), _plan_from(plan, problem)
+    verdict = family.check(problem, plan)
+    status = Status.FEASIBLE if verdict.feasible else Status.NONE_FOUND
+    return Result(
+        problem, status, plan, verdict.cost, verdict.costs, verdict.violations, verdict.report
+    )
+
+
+def compare(problem: Problem, before: PlanSource, after: PlanSource) -> Comparison:
+    """What changes from one plan to another, and what that saves."""
+    old, new = evaluate(problem, before), evaluate(problem, after)
+    changes = _family_of(problem).changes(problem, old.plan, new.plan, (old.report, new.report))
+    return Comparison(old, new, *changes)
 
 
 def solve(
@@ -126,13 +153,9 @@ def solve(
     plans = []  # each with its verdict
     if first is not None and (verdict := family.check(problem, first)).feasible:
         plans.append((first, verdict))
-    kind, source = problem.kind, problem._source
 
     if reasons := family.obstacles(problem):
-        empty, idle = family.plan(), Statistics(0, {}, 0, 0.0)
-        return Result(
-            kind, Status.INFEASIBLE, empty, None, {}, reasons, 0.0, idle, source, reasons=reasons
-        )
+        return Result(problem, Status.INFEASIBLE, family.plan(), None, {}, reasons, reasons=reasons)
 
     elementary = preset == Preset.PAPER
     with clock.paused():
@@ -150,17 +173,17 @@ def solve(
         status = Status.INFEASIBLE if outcome.reasons else Status.NONE_FOUND
     bounds = {Status.OPTIMAL: verdict.cost, Status.INFEASIBLE: None}
     return Result(
-        kind,
+        problem,
         status,
         plan,
         verdict.cost,
         verdict.costs,
         verdict.violations,
+        verdict.report,
         clock.elapsed(),
         outcome.statistics,
-        source,
+        controller,
         bounds.get(status, outcome.bound),
-        outcome.reasons,
-        verdict.report,
+        list(outcome.reasons),
         outcome.alternatives,
     )

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # Jinja and Matplotlib are slow to load, so each is imported only by the functions that need it.
 
 
-def _view(result: "Result[Any]") -> View:
+def view_of(result: "Result[Any]") -> View:
     if show := FAMILIES[result.problem].view:
         return show(result.data, result.plan, result.report)
     title = result.problem.replace("-", " ").capitalize()
@@ -84,11 +84,11 @@ def report(result: "Result[Any]") -> str:
     """One HTML page that needs no other file."""
     from .files.report.page import render
 
-    return render(_page(result, _view(result)))
+    return render(_page(result, view_of(result)))
 
 
 def figure(result: "Result[Any]") -> "Figure":
-    return _figure(result, _view(result))
+    return _figure(result, view_of(result))
 
 
 def picture(result: "Result[Any]", file_format: str) -> bytes:
@@ -103,7 +103,7 @@ def notebook(result: "Result[Any]") -> str:
     """The headline and the picture, as a piece of HTML."""
     from .files.report.page import render_snippet
 
-    view, image = _view(result), ""
+    view, image = view_of(result), ""
     if view.picture:
         from .files.pictures.figures import saved
 

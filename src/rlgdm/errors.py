@@ -3,12 +3,17 @@
 from collections.abc import Collection, Iterable
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 SHOWN_FAULTS = 10
 
 
 class InputError(ValueError):
     """A file, problem, plan, model or option cannot be used. The message says where and why."""
+
+    def __init__(self, message: str, faults: list[str] | None = None) -> None:
+        super().__init__(message)
+        self.faults = faults or [message]  # one by one, where the message abridges them
 
 
 def abridged(lines: list[str]) -> list[str]:
@@ -19,6 +24,13 @@ def abridged(lines: list[str]) -> list[str]:
 def require_known(kind: str, names: Iterable[str], known: Collection[str | None]) -> None:
     if unknown := list(dict.fromkeys(name for name in names if name not in known)):
         raise InputError(f"the problem has no {kind} {', '.join(abridged(unknown))}")
+
+
+def said(fault: ErrorDetails, quoting: bool = False) -> str:
+    message = fault["msg"].removeprefix("Value error, ")
+    if quoting and isinstance(fault["input"], str | int | float):
+        message += f" (found {fault['input']!r:.40})"
+    return message
 
 
 def explain(error: ValidationError, document: object = None) -> str:
@@ -37,8 +49,6 @@ def explain(error: ValidationError, document: object = None) -> str:
                 place[-1] += f" {name}" if name else f" #{key + 1}"
             else:
                 place.append(str(key))
-        message = fault["msg"].removeprefix("Value error, ")
-        if isinstance(fault["input"], str | int | float) and place:
-            message += f" (found {fault['input']!r:.40})"
+        message = said(fault, quoting=bool(place))
         faults.append(f"{', '.join(place)}: {message}" if place else message)
     return "; ".join(abridged(faults))

@@ -1,6 +1,7 @@
 """The base of every problem, plan and settings record: checked when made, then frozen."""
 
 from collections.abc import Iterable
+from enum import Enum, auto
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -15,6 +16,16 @@ from pydantic import (
 from rlgdm.errors import InputError, explain
 
 LARGEST = 1e15  # products of a few such numbers stay finite, even in single precision
+
+
+class Holds(Enum):
+    """Marks a type whose cells in a table are more than numbers or text."""
+
+    MINUTES = auto()
+    CLOCK = auto()
+    DATE = auto()
+    DAY = auto()
+    MOMENT = auto()
 
 
 def not_a_flag(value: object) -> object:

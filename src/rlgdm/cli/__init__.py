@@ -11,11 +11,13 @@ import typer
 from rlgdm.errors import InputError
 
 from .bench import bench
-from .solve import check, example, solve
+from .plans import check, compare
+from .problems import convert, example
+from .solve import solve
 from .train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (solve, check, example, bench, train):
+for command in (example, solve, check, compare, convert, bench, train):
     app.command()(command)
 
 

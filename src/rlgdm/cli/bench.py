@@ -16,9 +16,10 @@ from rlgdm.engine.controllers import ControllerName
 from rlgdm.errors import InputError
 from rlgdm.files.disk import naming, read_text
 from rlgdm.files.numbers import number
+from rlgdm.files.wording import money
 
 from . import options
-from .display import load_kernels_aloud, money, progress_bar
+from .display import load_kernels_aloud, progress_bar
 
 LIST_FILE = "best-known.csv"
 HEADER_WITHIN = 20  # lines, so that a title may stand above it

@@ -10,6 +10,7 @@ import typer
 
 from rlgdm.api import load_kernels
 from rlgdm.errors import abridged
+from rlgdm.files.wording import money
 from rlgdm.problems.family import Problem
 
 PLAIN_LINES = 5  # of progress for each stage, when standard error is not a terminal
@@ -62,10 +63,6 @@ def load_kernels_aloud(problem: Problem, elementary: bool) -> None:
 
     with event.install_listener("numba:compile", Announcer()):
         load_kernels(problem, elementary)
-
-
-def money(cost: float) -> str:
-    return f"{cost:,.2f}".removesuffix(".00") if abs(cost) >= 10 else f"{cost:.4g}"
 
 
 def print_costs(heading: str, costs: dict[str, float], violations: list[str]) -> None:

@@ -8,7 +8,17 @@ from typer import Argument, Option
 from rlgdm.api import Preset
 from rlgdm.problems.reading import FORMATS
 
-ProblemFile = Annotated[Path, Argument(help="The problem's file.")]
+ProblemFile = Annotated[
+    Path, Argument(help="A workbook, a folder of CSV files, JSON, or a benchmark.")
+]
+Outputs = Annotated[
+    list[Path] | None,
+    Option(
+        "--out",
+        help="Where to write the plan: .xlsx, .html, .csv, .json, .geojson, .png or .svg. "
+        "May be repeated.",
+    ),
+]
 Format = Annotated[
     str | None,
     Option(

@@ -1,9 +1,9 @@
-"""The commands `solve`, `check` and `example`."""
+"""The command `solve`."""
 
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -13,12 +13,11 @@ import rlgdm
 from rlgdm.api import Preset
 from rlgdm.engine.controllers import ControllerName
 from rlgdm.errors import abridged
-from rlgdm.files.documents import require_output
-from rlgdm.problems import FAMILIES
-from rlgdm.problems.family import Problem
+from rlgdm.files.wording import money
 
 from . import options
-from .display import load_kernels_aloud, money, print_costs, progress_bar
+from .display import load_kernels_aloud, print_costs, progress_bar
+from .files import read_aloud, require_outputs, write_outputs
 
 
 @contextmanager
@@ -31,12 +30,6 @@ def _catching_ctrl_c() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, previous)
 
 
-def _problem_in(path: Path) -> Problem | None:
-    with suppress(rlgdm.InputError):
-        return rlgdm.read(path)
-    return None
-
-
 def solve(
     problem: options.ProblemFile,
     seconds: options.Seconds = None,
@@ -44,7 +37,7 @@ def solve(
     threads: options.Threads = None,
     seed: options.Seed = 0,
     start: Annotated[Path | None, typer.Option(help="A plan to go on from.")] = None,
-    out: Annotated[list[Path] | None, typer.Option(help="Where to write the plan (.json).")] = None,
+    out: options.Outputs = None,
     controller: Annotated[
         ControllerName, typer.Option(case_sensitive=False, help="What chooses each step.")
     ] = ControllerName.LEARNED,
@@ -53,11 +46,8 @@ def solve(
     file_format: options.Format = None,
 ) -> None:
     """Search for the cheapest plan. Ctrl-C stops early and keeps the best so far."""
-    data = rlgdm.read(problem, file_format)
-    for path in out or []:
-        require_output(path, problem, *filter(None, [start]), *(model.glob("*") if model else []))
-        if _problem_in(path):
-            raise rlgdm.InputError(f"{path}: holds a problem; write the plan to another file")
+    data = read_aloud(problem, file_format)
+    require_outputs(data, out, [*filter(None, [start]), *(model.glob("*") if model else [])])
     first = None if start is None else rlgdm.read_plan(start, data)
     weights = None if model is None else rlgdm.Model.load(model)
     load_kernels_aloud(data, preset == Preset.PAPER)
@@ -82,8 +72,7 @@ def solve(
                 preset=preset,
                 callback=report,
             )
-        for path in out or []:
-            result.write(path)
+        written = write_outputs(result, out)
 
     print_costs(f"{result.status} after {result.seconds:.1f} s", result.costs, result.violations)
     if result.cost is not None:
@@ -95,37 +84,7 @@ def solve(
         summary = "\n".join([summary, *(result.report.describe() if result.report else [])])
         if others := [each.describe() for each in result.alternatives]:
             summary = "\n  ".join([f"{summary}\nthe next best depots, by estimate:", *others])
-        typer.echo("\n".join([summary, *([f"wrote {path}" for path in out] if out else details)]))
+        typer.echo("\n".join([summary, *([] if out else details)]))
+    for line in written:
+        typer.echo(line)
     raise typer.Exit(0 if result.feasible else 1)
-
-
-def check(
-    problem: options.ProblemFile,
-    plan: Annotated[Path, typer.Argument(help="The plan's file.")],
-    file_format: options.Format = None,
-) -> None:
-    """Cost a plan, and list the rules that it breaks."""
-    verdict = rlgdm.check(rlgdm.read(problem, file_format), plan)
-    print_costs("feasible" if verdict.feasible else "not feasible", verdict.costs, [])
-    for violation in verdict.violations:
-        typer.echo(f"  {violation}")
-    if verdict.report:
-        typer.echo("\n".join(verdict.report.describe()))
-    raise typer.Exit(0 if verdict.feasible else 1)
-
-
-def example(
-    kind: Annotated[str, typer.Argument(help=" or ".join(FAMILIES))],
-    path: Annotated[Path, typer.Argument(help="A new file to write (.json).")],
-    size: Annotated[
-        int, typer.Option(help="The number of customers, staff, jobs, nodes or agents.")
-    ] = 100,
-    seed: options.Seed = 0,
-) -> None:
-    """Write a generated problem, which also shows the file format."""
-    require_output(path)
-    problem = rlgdm.example(kind, size, seed)
-    if path.exists() and path.stat().st_size and _problem_in(path) != problem:
-        raise rlgdm.InputError(f"{path}: exists, and may be your own work; name a new file")
-    problem.write(path)
-    typer.echo(f"wrote {path}")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from rlgdm.records import Record
 from .clock import Burst, Clock
 from .controllers import Controller
 from .state import Seat, Starter
-from .worker import Board, Worker
+from .worker import Board, Step, Worker
 
 REPORT_SECONDS = 0.05
 
@@ -37,10 +37,18 @@ Callback = Callable[[Progress], bool | None]  # returns True to stop the run
 class Statistics:
     """What the controller did, over all threads."""
 
-    steps: int
-    choices: dict[str, int]  # by kind of action
-    departures: int  # steps on which it chose otherwise than the rule would have
-    deciding: float  # seconds spent observing and choosing, as a mean over threads
+    history: list[Step] = field(default_factory=list, repr=False)  # in order of time
+    departures: int = 0  # steps on which it chose otherwise than the rule would have
+    deciding: float = 0.0  # seconds spent observing and choosing, as a mean over threads
+
+    @property
+    def steps(self) -> int:
+        return len(self.history)
+
+    @property
+    def choices(self) -> dict[str, int]:
+        """By kind of action."""
+        return dict(Counter(step.kind for step in self.history))
 
 
 class Outcome(NamedTuple):
@@ -137,8 +145,9 @@ def search(
 def _outcome(workers: list[Worker]) -> Outcome:
     best = min((worker.state for worker in workers), key=lambda state: state.offer().score)
     statistics = Statistics(
-        steps=sum(worker.step for worker in workers),
-        choices=dict(sum((worker.choices for worker in workers), Counter[str]())),
+        history=sorted(
+            (step for worker in workers for step in worker.history), key=lambda step: step.seconds
+        ),
         departures=sum(worker.departures for worker in workers),
         deciding=sum(worker.pace.deciding for worker in workers) / len(workers),
     )

@@ -2,14 +2,24 @@
 
 import threading
 import time
-from collections import Counter
 from contextlib import suppress
+from typing import NamedTuple
 
 from rlgdm.model.graph import Situation
 
 from .clock import Clock, Pace
 from .controllers import Controller
 from .state import Offer, Seat, State
+
+
+class Step(NamedTuple):
+    """One choice of the controller, and where it led."""
+
+    seconds: float  # on the run's clock, when its burst ended
+    thread: int
+    kind: str  # of action
+    depth: float  # the level acted on, from 0 at the top of the stack to 1 at its foot
+    cost: float | None  # of the thread's best plan by then, if that is feasible
 
 
 class Board:
@@ -41,7 +51,7 @@ class Worker:
         self.seat, self.state, self.controller, self.clock = seat, state, controller, clock
         self.pace = Pace(clock, seat.threads, state.natural_work)
         self.step = self.departures = 0
-        self.choices: Counter[str] = Counter()
+        self.history: list[Step] = []
         self._improved_at = 1.0
 
     def run(self, board: Board) -> None:
@@ -77,5 +87,7 @@ class Worker:
         self.controller.update(before, after, burst.progress - progress)
         if after < before:
             self._improved_at = progress
-        self.choices[observation.actions[choice].traits.kind.name.lower()] += 1
+        traits, cost = observation.actions[choice].traits, None if after.violation else after.cost
+        kind, depth = traits.kind.name.lower(), float(traits.depth)
+        self.history.append(Step(self.clock.elapsed(), self.seat.index, kind, depth, cost))
         self.departures += choice != observation.advice

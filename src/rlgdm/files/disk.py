@@ -3,13 +3,14 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from rlgdm.errors import InputError
 
 LARGEST_FILE = 100 * 2**20
+STAGED = ".rlgdm-new"  # a folder's new files, while they replace the old
 
 
 @contextmanager
@@ -18,7 +19,7 @@ def naming(path: str | Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}", error.faults) from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from None
 
@@ -31,11 +32,15 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def read_text(path: Path) -> str:
+def decoded(content: bytes) -> str:
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"not UTF-8 text (byte {error.start + 1}); save it as UTF-8") from None
+
+
+def read_text(path: Path) -> str:
+    return decoded(read_bytes(path))
 
 
 def _temporary_beside(path: Path) -> Path:
@@ -55,19 +60,50 @@ def require_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
         probe.unlink()
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Whatever happens, `path` holds either its old content or all of the new."""
+def write_atomically(path: Path, content: str | bytes, like: Path | None = None) -> None:
+    """Whatever happens, `path` holds either its old content or all of the new.
+
+    It keeps its permissions, or takes those of `like`.
+    """
     require_writable(path)
     target = Path(os.path.realpath(path))
     temporary = _temporary_beside(target)
     with naming(path):
         try:
             with temporary.open("xb") as file:
-                if target.exists():
-                    shutil.copymode(target, temporary)
+                if (like or target).exists():
+                    shutil.copymode(like or target, temporary)
                 file.write(content.encode() if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def require_whole_folder(folder: Path) -> None:
+    if (folder / STAGED).exists():
+        raise InputError(
+            f"writing was cut short; move the files in {STAGED} up into the folder, and delete it"
+        )
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes], stale: Iterable[Path]) -> None:
+    """Nothing changes until every new file is on the disk. Other files in the folder stay."""
+    with naming(folder):
+        exists = folder.exists()
+        require_whole_folder(folder)
+        temporary = _temporary_beside(folder / STAGED if exists else folder.absolute())
+        temporary.mkdir()
+        try:
+            for name, content in files.items():
+                write_atomically(temporary / name, content, like=folder / name)
+            temporary.rename(folder / STAGED if exists else folder)
+        finally:
+            shutil.rmtree(temporary, ignore_errors=True)
+        if exists:
+            for path in stale:
+                path.unlink()
+            for name in files:
+                (folder / STAGED / name).replace(folder / name)
+            (folder / STAGED).rmdir()

@@ -3,15 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from pydantic import PositiveInt
 
 from rlgdm.errors import InputError
 from rlgdm.records import Record
-
-from .disk import require_writable, write_atomically
 
 VERSION = 1  # of problems and plans
 
@@ -38,19 +35,17 @@ def parse_json(text: str) -> dict[str, Any]:
     return document
 
 
+def require_version(version: int, newest: int = VERSION) -> None:
+    if version > newest:
+        raise InputError(f"format version {version} is newer than {newest}; upgrade rlgdm")
+
+
 def parse_document(text: str, newest: int = VERSION) -> dict[str, Any]:
     """The document without its version. One typed by hand may leave that out: it is then 1."""
     document = parse_json(text)
     version = _Stamp.from_dict({"version": document.pop("version", 1)}).version
-    if version > newest:
-        raise InputError(f"format version {version} is newer than {newest}; upgrade rlgdm")
+    require_version(version, newest)
     return document
-
-
-def require_output(path: Path, *inputs: Path) -> None:
-    if path.suffix.lower() != ".json":
-        raise InputError(f"{path}: the extension chooses the format, and must be .json")
-    require_writable(path, inputs)
 
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
@@ -73,7 +68,6 @@ def _spread(opening: str, rows: Iterable[str], closing: str, depth: int) -> str:
     return f"{opening}{margin}  " + f",{margin}  ".join(rows) + margin + closing
 
 
-def write_document(path: Path, document: dict[str, Any]) -> None:
-    """Write one record a line, so that people can read and compare the files."""
-    require_output(path)
-    write_atomically(path, _laid_out({"version": VERSION, **document}, 0) + "\n")
+def json_of(document: dict[str, Any]) -> str:
+    """With one record a line, so that people can read and compare the files."""
+    return _laid_out({"version": VERSION, **document}, 0) + "\n"

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 
 from rlgdm.engine.result import Plan, Verdict
 from rlgdm.engine.state import Starter
-from rlgdm.files.documents import write_document
+from rlgdm.files.tables.schema import Form, PlanForms
 from rlgdm.records import Record
+
+if TYPE_CHECKING:
+    from rlgdm.files.views import View
 
 TOLERANCE = 1e-9  # relative: 0.1 + 0.2 fits a capacity of 0.3
 
@@ -19,16 +22,35 @@ def exceeds(load: float, capacity: float | None) -> bool:
 
 class Problem(Record):
     kind: ClassVar[str]
-    _source: Path | None = None  # the file that it was read from
+    _source: Path | None = None  # the file or folder that it was read from
+    _notes: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> list[str]:
+        """What the reader of its tables left out or assumed."""
+        return list(self._notes)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)
 
     def write(self, path: str | Path) -> None:
-        """Save the problem as JSON."""
-        write_document(
-            Path(path), {"problem": self.kind, **self.model_dump(mode="json", exclude_none=True)}
-        )
+        """Save as .json, as .xlsx or, with no extension, as a folder of CSV files."""
+        from .writing import write_problem  # which needs every family
+
+        write_problem(self, Path(path))
+
+    @classmethod
+    def from_tables(cls, **parts: Any) -> Self:
+        """Each keyword is a table, as a data frame or a list of records, or else a setting."""
+        from .tabular import problem_from_frames
+
+        return cast(Self, problem_from_frames(cls.kind, parts))
+
+    def tables(self) -> dict[str, Any]:
+        """Its settings, and a list of records for each table, as `from_tables` takes them."""
+        from .tabular import frames_of
+
+        return frames_of(self)
 
 
 Data = TypeVar("Data", bound=Problem)
@@ -39,6 +61,19 @@ class Format:
     name: str
     recognises: Callable[[str], bool]  # true of a damaged file too, so that `parse` names the fault
     parse: Callable[[str], Problem]
+
+
+class Changes(NamedTuple):
+    """From one plan to another."""
+
+    summary: list[str]
+    details: list[str]
+
+
+def changed_lines(_: Problem, before: Any, after: Any, reports: object) -> Changes:
+    old, new = (dict.fromkeys(plan.describe()[1:]) for plan in (before, after))
+    gone, come = ([line for line in a if line not in b] for a, b in ((old, new), (new, old)))
+    return Changes([], [*(f"was {line}" for line in gone), *(f"now {line}" for line in come)])
 
 
 @dataclass(frozen=True)
@@ -52,12 +87,22 @@ class Family(Generic[Data, Plan]):
     # Does the set-up that threads share, given a plan to start from and whether to use
     # elementary edits in place of bursts.
     prepare: Callable[[Data, Plan | None, bool], Starter]
-    # Reads a benchmark's own plan file, and gives None for text that is not one.
+    form: Form  # the problem as tables
+    plan_forms: Callable[[Data, Any], PlanForms]  # given the checker's `report`, for writing
+    # Reads a plan in a format of its own, and gives None for text that is not one.
     parse_plan: Callable[[str, Data], Plan | None] = lambda text, problem: None
     # The time that building and checking the final plan take, over that of the set-up.
     finishing: Callable[[Data], float] = lambda problem: 0.0
     # For a family with several sets of kernels: makes examples that use this problem's.
     example_like: Callable[[Data], Callable[[int, int], Data]] | None = None
+    # What a report shows of a plan, given the checker's `report`.
+    view: Callable[[Data, Plan, Any], "View"] | None = None
+    # The names of its levels, in a planner's words, from the top of the stack down.
+    levels: Callable[[Data], list[str]] = lambda problem: ["plan"]
+    # What differs between two plans, given the checker's `report` on each.
+    changes: Callable[[Data, Plan, Plan, tuple[Any, Any]], Changes] = changed_lines
+    template: Callable[[], Data] | None = None  # a small problem as a planner would have it
+    geojson: Callable[[Data, Plan, Any], dict[str, Any]] | None = None
 
 
 AnyFamily = Family[Any, Any]

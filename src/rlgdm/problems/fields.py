@@ -8,10 +8,10 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 
-from rlgdm.records import LARGEST, Amount, Id, not_a_flag
+from rlgdm.files.wording import WEEKDAYS
+from rlgdm.records import LARGEST, Amount, Holds, Id, not_a_flag
 
 DAY_MINUTES = 24 * 60
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 WEEK_PARTS = {"weekdays": range(5), "weekends": range(5, 7), "weekend": range(5, 7)} | {
     spelling: range(index, index + 1)
     for index, name in enumerate(WEEKDAYS)
@@ -103,13 +103,13 @@ def minute_of_day(time: str) -> int:
 
 
 Whole = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(not_a_flag)]
-Minutes = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_minutes)]
-AnyMinutes = Annotated[Amount, BeforeValidator(_any_minutes)]  # whole or not
-ClockTime = Annotated[str, BeforeValidator(_clock_time)]
-Date = Annotated[datetime.date, BeforeValidator(_date)]
-Day = Annotated[int | str, BeforeValidator(_day)]
+Minutes = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_minutes), Holds.MINUTES]
+AnyMinutes = Annotated[Amount, BeforeValidator(_any_minutes), Holds.MINUTES]  # whole or not
+ClockTime = Annotated[str, BeforeValidator(_clock_time), Holds.CLOCK]
+Date = Annotated[datetime.date, BeforeValidator(_date), Holds.DATE]
+Day = Annotated[int | str, BeforeValidator(_day), Holds.DAY]
 Moment = Annotated[
-    float | datetime.date, PlainValidator(_moment), PlainSerializer(_written, object)
+    float | datetime.date, PlainValidator(_moment), PlainSerializer(_written, object), Holds.MOMENT
 ]
 OneOrMore = Annotated[list[Item], BeforeValidator(_listed)]
 Names = OneOrMore[Id]

@@ -5,19 +5,15 @@ from pathlib import Path
 
 from rlgdm.engine.result import ACCOUNT, ALTERNATIVES, REPORT
 from rlgdm.errors import InputError
-from rlgdm.files.disk import naming, read_text
+from rlgdm.files.disk import naming
 from rlgdm.files.documents import parse_document
+from rlgdm.files.tables import csv_files
 from rlgdm.records import Record
 
-from . import FAMILIES
+from . import FAMILIES, family_named
 from .family import AnyFamily, Format, Problem
 from .shop.formats import taillard
-
-
-def family_named(kind: object) -> AnyFamily:
-    if not isinstance(kind, str) or kind.strip().lower() not in FAMILIES:
-        raise InputError(f"the kind of problem must be {' or '.join(FAMILIES)} (found {kind!r})")
-    return FAMILIES[kind.strip().lower()]
+from .tabular import opened, plan_from_sheets, problem_from_sheets
 
 
 def _parse_json(text: str) -> Problem:
@@ -35,10 +31,12 @@ FORMATS = {each.name: each for family in FAMILIES.values() for each in family.fo
 FORMATS[JSON.name] = JSON
 
 
-def _recognise(text: str) -> Format:
+def _recognise(text: str, path: Path) -> Format:
     if not text.strip():
         raise InputError("the file is empty")
     fitting = [each for each in FORMATS.values() if each.recognises(text)]
+    if not fitting and path.suffix.lower() in csv_files.SUFFIXES:
+        raise InputError("a CSV file holds one table; give the folder that holds them all")
     if not fitting:
         raise InputError(f"does not start like any of the formats {', '.join(FORMATS)}")
     names = [each.name for each in fitting if each is not JSON]  # others' JSON is more particular
@@ -56,21 +54,22 @@ def _format_named(name: str) -> Format:
 
 
 def read(path: str | Path, format: str | None = None) -> Problem:
-    """Read a problem. `format` is needed only where two readings fit.
+    """Read a problem from a file or a folder of CSV files.
 
-    The format `"taillard:3"` chooses the third instance in one of Taillard's files.
+    `format` is needed only where two readings fit: `"taillard:3"` is a file's third instance.
     """
     named = None if format is None else _format_named(format)
     with naming(path):
-        text = read_text(Path(path))
-        problem = (named or _recognise(text)).parse(text)
+        content = opened(Path(path))
+        if isinstance(content, str):
+            problem = (named or _recognise(content, Path(path))).parse(content)
+        else:
+            problem = problem_from_sheets(content)
     problem._source = Path(path).absolute()
     return problem
 
 
 def _parse_json_plan(text: str, family: AnyFamily) -> Record:
-    if not text.strip():
-        raise InputError("the file is empty")
     document, kind = parse_document(text), family.problem.kind
     if FAMILIES.get(str(document.get("problem")), family) is not family:
         raise InputError(f"a plan for a {document['problem']} problem, not a {kind}")
@@ -87,7 +86,16 @@ def read_plan(path: str | Path, problem: Problem) -> Record:
     """Read a plan for `problem`."""
     family = FAMILIES[problem.kind]
     with naming(path):
-        text = read_text(Path(path))
-        plan: Record = family.parse_plan(text, problem) or _parse_json_plan(text, family)
+        content = opened(Path(path))
+        if not isinstance(content, str):
+            plan = plan_from_sheets(content, problem)
+        elif not content.strip():
+            raise InputError("the file is empty")
+        elif own := family.parse_plan(content, problem):
+            plan = own
+        elif JSON.recognises(content):
+            plan = _parse_json_plan(content, family)
+        else:
+            plan = plan_from_sheets([csv_files.sheet_of(Path(path), content)], problem)
         family.check(problem, plan)  # so that an unknown id is reported with the file's name
     return plan

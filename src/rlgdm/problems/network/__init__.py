@@ -3,14 +3,20 @@
 from rlgdm.engine.state import Starter
 from rlgdm.problems.family import Family
 
+from .changes import changes
 from .check import check
 from .data import Network
 from .formats import PRODHON, SCHNEIDER
 from .generate import example, layered_example
+from .geojson import geojson, parse_geojson
 from .obstacles import obstacles
 from .plan import NetworkPlan
+from .plan_sheets import plan_forms
+from .sheets import FORM
 from .solomon import SOLOMON
+from .template import template
 from .two_echelons import CONTARDO, NGUYEN, PRODHON_2E
+from .view import levels, view
 from .vrplib import VRPLIB
 
 
@@ -32,7 +38,15 @@ FAMILY = Family(
     check,
     obstacles,
     _prepare,
+    FORM,
+    plan_forms,
+    parse_geojson,
     # Periods share the tables of legs, which are most of the set-up.
     finishing=lambda network: 1.0 if len(network.periods) > 1 else 0.1,
     example_like=lambda network: example if network.is_plain else layered_example,
+    view=view,
+    levels=levels,
+    changes=changes,
+    template=template,
+    geojson=geojson,
 )

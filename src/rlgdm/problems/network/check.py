@@ -25,6 +25,7 @@ class Trip(NamedTuple):
     vehicle: Vehicle
     depot: int
     stops: list[int]
+    name: str  # for messages
 
 
 def during(period: str | None) -> str:
@@ -60,13 +61,13 @@ def trips_of(network: Network, plan: NetworkPlan) -> list[Trip]:
         fleets.append([each.id for each in network.fleet if network.level_of(each) == level])
 
     def trip(number: int, route: Route) -> Trip:
-        level, name = levels[route.depot], f"route {number} from {route.depot}"
+        level, name = levels[route.depot], f"route {route.name or number} from {route.depot}"
         vehicle = _chosen("vehicle", route.vehicle, fleets[level], name)
         if vehicle not in fleets[level]:
             raise InputError(f"{name}: {vehicle} is not a vehicle of the {tiers[level].id}")
         period, stops = _chosen("period", route.period, periods, name), route.stops
         rows = [served[level][stop] for stop in stops]
-        return Trip(number, level, period, vehicles[vehicle], depots[route.depot], rows)
+        return Trip(number, level, period, vehicles[vehicle], depots[route.depot], rows, name)
 
     return [trip(number, route) for number, route in enumerate(plan.routes, 1) if route.stops]
 
@@ -132,7 +133,7 @@ class _Audit:
 
     def _drive(self, trip: Trip, wanted: dict[int, Amounts]) -> int:
         """Returns the number of vehicles that it takes, with its full loads."""
-        name, vehicle = f"route {trip.number} from {self._places[trip.depot].id}", trip.vehicle
+        name, vehicle = trip.name, trip.vehicle
         drive = self._driver.drive(vehicle, trip.depot, trip.stops)
         self.violations += [f"{name} {fault}" for fault in self._admissions(trip) + drive.faults]
         costs, full_loads = Counter(drive.costs), {}

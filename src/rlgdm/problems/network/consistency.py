@@ -1,8 +1,9 @@
 """The faults that span several records of a network. All are found before any is reported."""
 
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
-from rlgdm.errors import abridged
+from rlgdm.errors import InputError, abridged
 from rlgdm.records import require_unique
 
 from .data import Depot, Load, Matrix, Network, Place
@@ -14,6 +15,10 @@ MOST_CELLS = 250_000_000  # in all the tables of leg costs: 1 GB
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(abridged(list(dict.fromkeys(names))))
+
+
+def _called(place: Place) -> str:
+    return f"{'depot' if isinstance(place, Depot) else 'customer'} {place.id}"
 
 
 def _unknown(owner: str, kind: str, names: Iterable[str], known: Collection[str]) -> Iterator[str]:
@@ -106,7 +111,7 @@ def _travel_faults(network: Network) -> Iterator[str]:
                 yield f"times cannot tell the depot {each.id} from the customer that lies elsewhere"
     for place in network.places:
         if place.latest is not None and place.latest < place.earliest:
-            yield f"{place.id}'s latest time is before its earliest"
+            yield f"{_called(place)}: its latest time is before its earliest"
 
 
 def _size_faults(network: Network) -> Iterator[str]:
@@ -122,13 +127,24 @@ def _size_faults(network: Network) -> Iterator[str]:
         yield f"too many places for rounding with {rates} different distance costs"
 
 
-def _misplaced(network: Network) -> Iterator[tuple[str, list[Place]]]:
-    """Each fault of position, with the places that have it."""
+class Misplaced(NamedTuple):
+    """A fault of position."""
+
+    summary: str
+    places: list[Place]
+    fault: str = ""  # of any one of them
+
+    def singly(self) -> list[str]:
+        return [f"{_called(place)}: {self.fault}" for place in self.places] or [self.summary]
+
+
+def _misplaced(network: Network) -> Iterator[Misplaced]:
     places: list[Place] = list(network.places)
     for axis, most in (("latitude", 90), ("longitude", 180)):
         if beyond := [each for each in places if abs(getattr(each, axis) or 0) > most]:
             found = _listed(f"{each.id} ({getattr(each, axis):g})" for each in beyond)
-            yield f"a {axis} must be from -{most} to {most}: {found}", beyond
+            fault = f"a {axis} must be from -{most} to {most}"
+            yield Misplaced(f"{fault}: {found}", beyond, fault)
     if network.distances is None:
         flat = [each for each in places if each.x is None or each.y is None]
         globe = [each for each in places if each.latitude is None or each.longitude is None]
@@ -137,14 +153,13 @@ def _misplaced(network: Network) -> Iterator[tuple[str, list[Place]]]:
             lacking, keys = globe, "latitude and longitude"
         if lacking:
             names, verb = _listed(each.id for each in lacking), "need" + "s" * (len(lacking) == 1)
-            yield f"{names} {verb} {keys}, as there are no distances", lacking
+            need = f"{keys}, as there are no distances"
+            yield Misplaced(f"{names} {verb} {need}", lacking, f"needs {need}")
     yield from _matrix_gaps("distances", network.distances, places)
     yield from _matrix_gaps("times", network.times, places)
 
 
-def _matrix_gaps(
-    name: str, matrix: Matrix | None, places: list[Place]
-) -> Iterator[tuple[str, list[Place]]]:
+def _matrix_gaps(name: str, matrix: Matrix | None, places: list[Place]) -> Iterator[Misplaced]:
     if isinstance(matrix, dict):
         columns: set[str] = set().union(*matrix.values())
         alone = len({each.id for each in places}) == 1
@@ -152,10 +167,11 @@ def _matrix_gaps(
             each for each in places if each.id not in matrix or not (each.id in columns or alone)
         ]
         if lacking:
-            yield f"{name} lacks a row or a column for {_listed(p.id for p in lacking)}", lacking
+            gap = f"{name} lacks a row or a column for"
+            yield Misplaced(f"{gap} {_listed(p.id for p in lacking)}", lacking, f"{gap} its id")
         # A matrix may cover more places than the problem, but one with no row is a slip.
         if strays := columns - matrix.keys() - {each.id for each in places}:
-            yield f"{name} leads to {_listed(sorted(strays))}, which is not a place", []
+            yield Misplaced(f"{name} leads to {_listed(sorted(strays))}, which is not a place", [])
 
 
 def _without(network: Network, faulty: set[str]) -> Network:
@@ -176,18 +192,20 @@ def _serves_customers(network: Network, depot: Depot) -> bool:
     return depot.must_be != "closed" and not network.level_of(depot)
 
 
-def faults(network: Network) -> list[str]:
+def require_consistent(network: Network) -> None:
     for kind in ("depots", "customers", "echelons", "periods", "vehicles"):
         require_unique(kind, (each.id for each in getattr(network, kind) if each.id))
     require_unique("measures", network.measures)
     found = list(_echelon_faults(network)) or list(_rule_faults(network))
-    found = abridged([*found, *_travel_faults(network), *_size_faults(network)])
+    found += [*_travel_faults(network), *_size_faults(network)]
     if network.periods and not found and not any(map(network.orders, network.period_weights)):
         found = ["no customer has a demand in any period"]
     misplaced = list(_misplaced(network))
     if misplaced and not found:
         # So that one round of corrections is enough, also name what solving would then report.
-        rest = _without(network, {place.id for _, places in misplaced for place in places})
+        rest = _without(network, {place.id for each in misplaced for place in each.places})
         if rest.customers and any(_serves_customers(rest, each) for each in rest.depots):
-            found = [f"among the other places, {each}" for each in abridged(unservable(rest))]
-    return [*(fault for fault, _ in misplaced), *found]
+            found = [f"among the other places, {each}" for each in unservable(rest)]
+    if misplaced or found:
+        message = "; ".join([*(each.summary for each in misplaced), *abridged(found)])
+        raise InputError(message, [*(f for each in misplaced for f in each.singly()), *found])

@@ -199,10 +199,9 @@ class Network(Problem):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        from .consistency import faults  # which needs these records
+        from .consistency import require_consistent  # which needs these records
 
-        if found := faults(self):
-            raise ValueError("; ".join(found))
+        require_consistent(self)
         return self
 
     @classmethod

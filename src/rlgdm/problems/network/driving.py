@@ -4,6 +4,8 @@ import math
 from itertools import pairwise
 from typing import NamedTuple
 
+from rlgdm.files.wording import clock
+
 from .data import Matrix, Network, Place, Vehicle
 from .reach import TIME_TOLERANCE, limit
 from .roads import EARTH_RADIUS
@@ -22,6 +24,12 @@ def _great_circle(*ends: Place) -> float:
         for north, east in (map(math.radians, (p.latitude or 0, p.longitude or 0)) for p in ends)
     )
     return 2 * EARTH_RADIUS * math.asin(min(math.dist(a, b) / 2, 1))
+
+
+def _time(minutes: float) -> str:
+    """To the second above, so that a late arrival never reads as on time."""
+    whole, seconds = divmod(math.ceil(60 * minutes - 1e-6), 60)
+    return clock(whole) + f":{seconds:02}" * bool(seconds)
 
 
 def _timetable(places: list[Place], legs: list[float]) -> list[float]:
@@ -99,7 +107,7 @@ class Driver:
             visited: list[Place] = [places[row] for row in (depot, *stops, depot)]
             times = _timetable(visited, [minutes for _, minutes in legs])
             faults += [
-                f"reaches {place.id} at minute {time:.8g}, after its latest, {place.latest:.8g}"
+                f"reaches {place.id} at {_time(time)}, after its latest, {_time(place.latest or 0)}"
                 for place, time in zip(visited[1:], times[1:], strict=True)
                 if time * (1 - TIME_TOLERANCE) > limit(place.latest)
             ]

@@ -15,6 +15,7 @@ class Route(Record, validate_by_name=True, serialize_by_alias=True):
     stops: list[Id]  # customers, or depots of the echelon below
     vehicle: Extra[Id | None] = None  # needed where its echelon has several types
     period: Extra[Id | None] = None  # needed where there are several
+    name: Extra[Id | None] = None  # a planner's own; by default, its position from 1
 
     def describe(self) -> str:
         details = ", ".join(filter(None, [self.vehicle, self.period]))

@@ -81,7 +81,7 @@ class _Viewer:
         return row in self._routes_from or self._network.depots[row].must_be == "open"
 
     def _label(self, trip: Trip) -> str:
-        return getattr(self._plan.routes[trip.number - 1], "name", None) or str(trip.number)
+        return self._plan.routes[trip.number - 1].name or str(trip.number)
 
     def _place(self, row: int, place: Depot | Customer) -> views.Place:
         x, y = self._points[row]

@@ -3,11 +3,16 @@
 from rlgdm.engine.state import Starter
 from rlgdm.problems.family import Family
 
+from .changes import changes
 from .check import check, lines_of
 from .data import RosterPlan, Ward
 from .formats import CURTOIS_QU, parse_roster
 from .generate import example
+from .plan_sheets import plan_forms
+from .sheets import FORM
 from .shorthand import rules_of
+from .template import template
+from .view import levels, view
 
 
 def _prepare(ward: Ward, start: RosterPlan | None, elementary: bool) -> Starter:
@@ -23,5 +28,18 @@ def _prepare(ward: Ward, start: RosterPlan | None, elementary: bool) -> Starter:
 
 # No obstacles: the search finds the reasons, and the closest roster with them.
 FAMILY = Family(
-    Ward, RosterPlan, (CURTOIS_QU,), example, check, lambda _: [], _prepare, parse_roster
+    Ward,
+    RosterPlan,
+    (CURTOIS_QU,),
+    example,
+    check,
+    lambda _: [],
+    _prepare,
+    FORM,
+    plan_forms,
+    parse_roster,
+    view=view,
+    levels=levels,
+    changes=changes,
+    template=template,
 )

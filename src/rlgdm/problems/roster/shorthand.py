@@ -73,12 +73,13 @@ class _Speller:
             steps = (frozenset(first), *[self.names.off] * between, banned)
             self.rules.motifs.append(Motif(label, self.names.people.default, steps))
 
-    def leave(self, leave: Leave, label: str) -> None:
+    def leave(self, leave: Leave, _: str) -> None:
         person, days = self.names.person(leave.person), self.names.within(leave.dates)
         self.rules.leave[person] |= days
         credit = self._credit[person]
         credit |= {day: max(credit.get(day, 0), leave.minutes) for day in days}
-        self._require(label, person, days, _only(OFF))
+        if days:
+            self._require(f"their leave {self.names.dates(days)}", person, days, _only(OFF))
 
     def staff(self, person: Person, _: str) -> None:
         index, names, rules = self.names.person(person.id), self.names, self.rules
@@ -133,7 +134,9 @@ class _Speller:
                 raise InputError(f"{' or '.join(pin.shift)} for {where} contradicts {rival}")
             left &= _only(OFF) if day in self.rules.leave[person] else shifts
             self._fixed[person, day] = left, label
-        self._require(label, person, days, shifts)
+        if days:
+            wording = f"their pin to {' or '.join(pin.shift)} {self.names.dates(days)}"
+            self._require(wording, person, days, shifts)
 
     def requests(self, request: Request, label: str) -> None:
         person, days = self.names.person(request.person), self.names.within(request.dates)
@@ -266,7 +269,7 @@ def rules_of(ward: Ward) -> Rules:
         spell(field, getattr(ward, field), lambda record: vars(record).get("id"))
     spell("published", list(ward.published), str)
     if faults:
-        raise InputError("; ".join(abridged(faults)))
+        raise InputError("; ".join(abridged(faults)), faults)
     speller.successions()
     speller.newcomers()
     return speller.rules

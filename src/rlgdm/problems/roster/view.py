@@ -18,8 +18,7 @@ from rlgdm.files.views import (
     View,
     Worded,
 )
-from rlgdm.files.wording import counted, money
-from rlgdm.problems.fields import WEEKDAYS
+from rlgdm.files.wording import WEEKDAYS, counted, money
 
 from .check import lines_of
 from .data import Cover, RosterPlan, Shift, Ward

@@ -3,12 +3,17 @@
 from rlgdm.engine.state import Starter
 from rlgdm.problems.family import Family
 
+from .changes import changes
 from .check import check, slots_of
 from .data import Shop, ShopPlan
 from .earliest import obstacles
 from .formats import FORMATS
 from .generate import example, plain_example
+from .plan_sheets import plan_forms
 from .rules import Rules
+from .sheets import FORM
+from .template import template
+from .view import levels, view
 
 
 def _prepare(shop: Shop, start: ShopPlan | None, elementary: bool) -> Starter:
@@ -30,6 +35,12 @@ FAMILY = Family(
     check,
     obstacles,
     _prepare,
+    FORM,
+    plan_forms,
     finishing=lambda shop: 0.7,
     example_like=lambda shop: plain_example if shop.is_plain else example,
+    view=view,
+    levels=levels,
+    changes=changes,
+    template=template,
 )

@@ -201,4 +201,4 @@ def check(shop: Shop, plan: ShopPlan) -> Verdict:
 
 def require_possible_pins(rules: Rules) -> None:
     if rules.pinned and (faults := Audit(rules, rules.pinned).violations):
-        raise InputError(f"pins: {'; '.join(abridged(faults))}")
+        raise InputError(f"pins: {'; '.join(abridged(faults))}", [f"pins, {f}" for f in faults])

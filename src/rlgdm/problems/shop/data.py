@@ -2,14 +2,16 @@
 
 import datetime
 from collections import defaultdict
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rlgdm.engine.result import Result
 from rlgdm.problems.family import Problem
 from rlgdm.problems.fields import WEEK_PARTS, ClockTime, Moment, OneOrMore, SomeNames
 from rlgdm.records import Amount, Id, Record, not_a_flag, require_unique
+
+if TYPE_CHECKING:
+    from rlgdm.results import Result
 
 MOST_OPERATIONS, MOST_MACHINES, MOST_UNITS = 200_000, 2_000, 1_000
 UNIT_SECONDS = {"seconds": 1, "minutes": 60, "hours": 3_600, "days": 86_400}
@@ -272,7 +274,7 @@ class Shop(Problem):
         )
 
     def replanned(
-        self, plan: ShopPlan | Result[ShopPlan], now: float | datetime.date | str, **changes: Any
+        self, plan: "ShopPlan | Result[ShopPlan]", now: float | datetime.date | str, **changes: Any
     ) -> Self:
         """The same shop from `now` on, with the work and the setups that `plan` has begun by then.
 
@@ -280,5 +282,5 @@ class Shop(Problem):
         """
         from .replanning import replanned  # which reads these records
 
-        plan = plan.plan if isinstance(plan, Result) else plan
+        plan = plan if isinstance(plan, ShopPlan) else plan.plan
         return self.from_dict(replanned(self, plan, now, changes))

@@ -9,6 +9,7 @@ from .check import check, obstacles
 from .data import AssignmentPlan, LinearAssignment
 from .formats import OR_LIBRARY
 from .generate import example
+from .sheets import FORM, plan_forms
 
 
 def _prepare(problem: LinearAssignment, start: AssignmentPlan | None, elementary: bool) -> Starter:
@@ -20,5 +21,13 @@ def _prepare(problem: LinearAssignment, start: AssignmentPlan | None, elementary
 
 
 FAMILY = Family(
-    LinearAssignment, AssignmentPlan, (OR_LIBRARY,), example, check, obstacles, _prepare
+    LinearAssignment,
+    AssignmentPlan,
+    (OR_LIBRARY,),
+    example,
+    check,
+    obstacles,
+    _prepare,
+    FORM,
+    plan_forms,
 )

@@ -7,6 +7,7 @@ from .check import check, obstacles
 from .data import Colouring, ColouringPlan
 from .formats import DIMACS
 from .generate import example
+from .sheets import FORM, plan_forms
 
 
 def _prepare(problem: Colouring, start: ColouringPlan | None, elementary: bool) -> Starter:
@@ -18,4 +19,6 @@ def _prepare(problem: Colouring, start: ColouringPlan | None, elementary: bool) 
     return lambda seat: ColouringState(instance, start, elementary, seat.generator)
 
 
-FAMILY = Family(Colouring, ColouringPlan, (DIMACS,), example, check, obstacles, _prepare)
+FAMILY = Family(
+    Colouring, ColouringPlan, (DIMACS,), example, check, obstacles, _prepare, FORM, plan_forms
+)

@@ -7,6 +7,7 @@ from .check import check, obstacles
 from .data import FacilityLocation, LocationPlan
 from .formats import OR_LIBRARY
 from .generate import example
+from .sheets import FORM, plan_forms
 
 
 def _prepare(problem: FacilityLocation, start: LocationPlan | None, elementary: bool) -> Starter:
@@ -17,4 +18,14 @@ def _prepare(problem: FacilityLocation, start: LocationPlan | None, elementary: 
     return lambda seat: LocationState(problem, market, start, elementary, seat)
 
 
-FAMILY = Family(FacilityLocation, LocationPlan, (OR_LIBRARY,), example, check, obstacles, _prepare)
+FAMILY = Family(
+    FacilityLocation,
+    LocationPlan,
+    (OR_LIBRARY,),
+    example,
+    check,
+    obstacles,
+    _prepare,
+    FORM,
+    plan_forms,
+)

@@ -7,6 +7,7 @@ from .check import check, obstacles
 from .data import TourPlan, TravellingSalesman
 from .formats import TSPLIB, parse_tour
 from .generate import example
+from .sheets import FORM, plan_forms
 
 
 def _prepare(problem: TravellingSalesman, start: TourPlan | None, elementary: bool) -> Starter:
@@ -22,5 +23,14 @@ def _prepare(problem: TravellingSalesman, start: TourPlan | None, elementary: bo
 
 
 FAMILY = Family(
-    TravellingSalesman, TourPlan, (TSPLIB,), example, check, obstacles, _prepare, parse_tour
+    TravellingSalesman,
+    TourPlan,
+    (TSPLIB,),
+    example,
+    check,
+    obstacles,
+    _prepare,
+    FORM,
+    plan_forms,
+    parse_tour,
 )

@@ -1,0 +1,48 @@
+"""Reading and writing for the commands, which say what they left out and what they kept."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import typer
+
+import rlgdm
+from rlgdm import outputs
+from rlgdm.problems.family import Problem
+
+
+def read_aloud(path: Path, file_format: str | None) -> Problem:
+    problem = rlgdm.read(path, file_format)
+    for note in problem.notes:
+        typer.echo(f"note: {note}", err=True)
+    return problem
+
+
+def problem_in(path: Path) -> Problem | None:
+    with suppress(rlgdm.InputError):
+        return rlgdm.read(path)
+    return None
+
+
+def require_outputs(problem: Problem, paths: list[Path] | None, inputs: list[Path]) -> None:
+    for path in paths or []:
+        outputs.require_output(problem, path, inputs)
+        if problem_in(path):
+            raise rlgdm.InputError(f"{path}: holds a problem; write the plan to another file")
+
+
+def wrote(path: Path, kept: Path | None) -> str:
+    return f"wrote {path}" + f", and kept the workbook that you saved there as {kept}" * bool(kept)
+
+
+def write_outputs(result: rlgdm.Result[Any], paths: list[Path] | None) -> list[str]:
+    """One that fails does not stop the rest."""
+    lines, faults = [], []
+    for path in paths or []:
+        try:
+            lines.append(wrote(path, outputs.write(result, path)))
+        except rlgdm.InputError as error:
+            faults.append(str(error))
+    if faults:
+        raise rlgdm.InputError("\n".join([*faults, *lines]))
+    return lines

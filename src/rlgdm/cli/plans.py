@@ -1,0 +1,85 @@
+"""The commands `check` and `compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import rlgdm
+from rlgdm.errors import abridged
+from rlgdm.files.wording import counted, money
+
+from . import options
+from .display import print_costs
+from .files import read_aloud, require_outputs, write_outputs
+
+
+def check(
+    problem: options.ProblemFile,
+    plan: Annotated[Path, typer.Argument(help="A workbook, or a CSV, JSON or GeoJSON file.")],
+    out: options.Outputs = None,
+    file_format: options.Format = None,
+) -> None:
+    """Cost a plan, and list the rules that it breaks."""
+    data = read_aloud(problem, file_format)
+    require_outputs(data, out, [plan])
+    result = rlgdm.evaluate(data, plan)
+    print_costs("feasible" if result.feasible else "not feasible", result.costs, [])
+    for violation in result.violations:
+        typer.echo(f"  {violation}")
+    for line in [*(result.report.describe() if result.report else []), *write_outputs(result, out)]:
+        typer.echo(line)
+    raise typer.Exit(0 if result.feasible else 1)
+
+
+def _cost_table(comparison: rlgdm.Comparison) -> list[str]:
+    before, after = comparison.before, comparison.after
+    costs = comparison.costs | {"total": (before.cost or 0, after.cost or 0)}
+    rows = [["", "first", "second", "change"]]
+    rows += [
+        [kind, f"{old:,.2f}", f"{new:,.2f}", f"{new - old:+z,.2f}"]
+        for kind, (old, new) in costs.items()
+    ]
+    rows.append(["broken rules", *(f"{len(each.violations):,}" for each in (before, after)), ""])
+    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return [
+        "  ".join([name.ljust(first), *map(str.rjust, cells, others)]).rstrip()
+        for name, *cells in rows
+    ]
+
+
+def _verdict(comparison: rlgdm.Comparison) -> str:
+    saving, base = comparison.saving, abs(comparison.before.cost or 0)
+    share = f" ({abs(saving) / base:.1%})" if base else ""
+    if abs(saving) <= 1e-9 * base:
+        text = "the second plan costs the same"
+    elif saving > 0:
+        text = f"the second plan saves {money(saving)}{share}"
+    else:
+        text = f"the second plan costs {money(-saving)}{share} more"
+    if broken := len(comparison.after.violations):
+        return f"{text}, but breaks {counted(broken, 'rule')}"
+    return text + ", and keeps the rules that the first breaks" * bool(comparison.mended)
+
+
+def compare(
+    problem: options.ProblemFile,
+    first: Annotated[Path, typer.Argument(help="A plan, such as today's.")],
+    second: Annotated[Path, typer.Argument(help="Another, such as the solver's.")],
+    whole: Annotated[bool, typer.Option("--all", help="List every change.")] = False,
+    file_format: options.Format = None,
+) -> None:
+    """Show what changes from one plan to another, and what that saves."""
+    comparison = rlgdm.compare(read_aloud(problem, file_format), first, second)
+    typer.echo("\n".join([_verdict(comparison), "", *_cost_table(comparison), ""]))
+    for line in comparison.summary:
+        typer.echo(line)
+    lists = {
+        "only the first breaks": comparison.mended,
+        "the second breaks": comparison.after.violations,
+        "changes" + " (--all lists every one)" * (not whole): comparison.changes,
+    }
+    for heading, lines in lists.items():
+        if lines:
+            typer.echo("\n  ".join([f"{heading}:", *(lines if whole else abridged(lines))]))
+    raise typer.Exit(0 if comparison.after.feasible else 1)

@@ -1,0 +1,1 @@
+"""Records to and from tables: workbooks, CSV files and data frames."""

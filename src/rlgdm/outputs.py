@@ -1,0 +1,141 @@
+"""Writing a result, in the format that a path's extension names."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from . import drawing
+from .engine.result import ACCOUNT, ALTERNATIVES, REPORT
+from .errors import InputError
+from .files.disk import naming, require_writable, write_atomically
+from .files.documents import VERSION, json_of
+from .files.tables import csv_files
+from .files.tables.reader import table_like, table_named
+from .files.tables.sheets import Heading, Page, require_readable
+from .files.tables.writer import pages_of
+from .files.views import Grid, Share, Table, Worded
+from .problems import FAMILIES
+from .problems.family import Problem
+from .problems.tabular import DIGEST, SUMMARY, digest
+from .problems.writing import write_workbook
+from .results import Result
+
+SUFFIXES = (".json", ".xlsx", ".csv", ".geojson", ".html", ".png", ".svg")
+PICTURED_ROWS = 2_000  # past this, a workbook is not kept waiting for its picture
+
+
+def require_output(problem: Problem, path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse now what could not be written after a search."""
+    family, suffix, source = FAMILIES[problem.kind], path.suffix.lower(), problem._source
+    with naming(path):
+        if suffix not in SUFFIXES:
+            raise InputError(f"the extension chooses the format, and must be {', '.join(SUFFIXES)}")
+        if suffix in (".png", ".svg") and not family.view:
+            raise InputError(f"there is no picture of a {problem.kind} plan")
+        if suffix == ".geojson":
+            if not family.geojson:
+                raise InputError("only a network can be written as GeoJSON")
+            family.geojson(problem, family.plan(), None)
+        beside = source and source.is_dir() and path.resolve().parent == source.resolve()
+        tabled = table_named(path.stem, family.form) or table_like(path.stem, family.form)
+        if beside and tabled and suffix in csv_files.SUFFIXES:
+            raise InputError("it would be read as a table of the problem; write to another file")
+    own = csv_files.files_in(source) if source and source.is_dir() else filter(None, [source])
+    require_writable(path, [*inputs, *own])
+
+
+def _plan_pages(result: Result[Any], count: int | None = None) -> list[Page]:
+    forms, names, start = FAMILIES[result.problem].plan_forms(result.data, result.report)
+    return [
+        page for form in forms[:count] for page in pages_of(form, result.plan, None, names, start)
+    ]
+
+
+def rows(result: Result[Any]) -> list[dict[str, Any]]:
+    return _plan_pages(result, 1)[0].records()
+
+
+def _summary(result: Result[Any], editable: list[Page]) -> Page:
+    sheets = " or ".join(page.name for page in editable)
+    advice = f"Edit {sheets}{', but only one' * (len(editable) > 1)}. Then run rlgdm check."
+    lines: list[list[Any]] = [
+        ["status", result.status.value],
+        ["cost", result.cost],
+        *([f"of which {kind}", cost] for kind, cost in result.costs.items()),
+        *[["no plan costs less than", result.lower_bound]] * (result.lower_bound is not None),
+        ["broken rules", len(result.violations)],
+        ["to change the plan", f"{advice} Figures in this workbook do not follow an edit."],
+        ["problem", result.problem],
+        ["version", VERSION],
+        [DIGEST, digest(result.plan)],
+    ]
+    headings = [Heading("plan"), Heading("value", format="#,##0.##")]
+    return Page(SUMMARY, headings, lines, locked=True, filters=False)
+
+
+def _for_reading(table: Table) -> Page:
+    """One of the report's tables."""
+
+    def plain(entry: object) -> object:
+        if isinstance(entry, Share | Worded):
+            return entry.value if isinstance(entry, Share) else entry.text
+        return round(entry, 2) if isinstance(entry, float) else entry
+
+    filled = {name: entry for row in table.rows for name, entry in row.items() if entry}
+    labels = [name for name in table.rows[0] if name in filled]
+    headings = [Heading(n, format="0%" if isinstance(filled[n], Share) else None) for n in labels]
+    lines = [
+        [plain(row.get(name)) if row.get(name) != "" else None for name in labels]
+        for row in table.rows
+    ]
+    return Page(table.title, headings, lines, locked=True)
+
+
+def _workbook(result: Result[Any], path: Path) -> Path | None:
+    with naming(path):
+        listed, *views = _plan_pages(result)
+        require_readable([listed])
+    try:
+        require_readable([listed, *views])
+    except InputError:
+        views = []  # a view is a convenience, and the list says the same
+    editable = [*views, listed]
+    pages = [_summary(result, editable), *editable]
+    if faults := list(dict.fromkeys([*result.reasons, *result.violations])):
+        pages.append(Page("Broken rules", [Heading("rule")], [[f] for f in faults], locked=True))
+    if not FAMILIES[result.problem].view:
+        return write_workbook(path, pages)
+    view, taken = drawing.view_of(result), {page.name for page in pages}
+    pages += [
+        _for_reading(table) for table in view.tables if table.rows and table.title not in taken
+    ]
+    pictured = not isinstance(view.picture, Grid) and len(listed.rows) <= PICTURED_ROWS
+    return write_workbook(path, pages, drawing.picture(result, "png") if pictured else None)
+
+
+def _content(result: Result[Any], suffix: str) -> str | bytes:
+    if suffix == "json":
+        account = {key: getattr(result, key) for key in ACCOUNT}
+        if result.report:
+            account[REPORT] = result.report.model_dump()
+        if result.alternatives:
+            account[ALTERNATIVES] = [each.model_dump() for each in result.alternatives]
+        return json_of(account | result.plan.model_dump())
+    if suffix == "csv":
+        require_readable(pages := _plan_pages(result, 1))
+        return csv_files.csv_of(pages[0])
+    if suffix == "geojson" and (geojson := FAMILIES[result.problem].geojson):
+        return json_of(geojson(result.data, result.plan, result.report))
+    return drawing.report(result) if suffix == "html" else drawing.picture(result, suffix)
+
+
+def write(result: Result[Any], path: Path) -> Path | None:
+    """Returns as `write_workbook` does."""
+    require_output(result.data, path)
+    suffix = path.suffix.lower()[1:]
+    if suffix == "xlsx":
+        return _workbook(result, path)
+    with naming(path):
+        content = _content(result, suffix)
+    write_atomically(path, content)
+    return None
