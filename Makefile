@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint weights
+.PHONY: demo docs test lint weights
 
 demo: .venv/solver
+	@mkdir -p build
+	@$(BIN)/rlgdm example network build/example.xlsx --overwrite
+	@$(BIN)/rlgdm solve build/example.xlsx --time 3 --out build/plan.xlsx --out build/report.html
+
+docs: .venv/solver
 	mkdir -p build
-	rm -f build/example.json
-	$(BIN)/rlgdm example network build/example.json --size 200
-	$(BIN)/rlgdm solve build/example.json --time 5 --out build/plan.json
+	$(BIN)/python docs/columns.py > docs/columns.md
+	for kind in network roster shop; do \
+		$(BIN)/rlgdm example $$kind build/$$kind.xlsx --overwrite && \
+		$(BIN)/rlgdm solve build/$$kind.xlsx --time 3 --out docs/pictures/$$kind.png || exit 1; \
+	done
 
 test: .venv/tools
 	$(BIN)/pytest -q

@@ -61,7 +61,7 @@ def test_an_impossible_problem_and_a_broken_plan_exit_with_1(run):
     ("command", "message"),
     [
         ("solve missing.json", "missing.json: No such file"),
-        ("solve .", "Is a directory"),
+        ("solve .", "has no CSV files"),
         ("solve towns.json --time 9999 --out nowhere/plan.json", "nowhere/plan.json: No such"),
         ("solve towns.json --time 9999 --out ./towns.json", "is an input"),
         ("solve towns.json --time 9999 --out plan.xyz", "must be .json"),
@@ -141,7 +141,9 @@ def test_ctrl_c_writes_the_best_plan_and_solving_never_imports_torch(run):
     assert rlgdm.check(two_towns(), "plan.json").feasible
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/rosters.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/usage.md", "docs/rosters.md", "docs/tables.md"]
+)
 def test_the_python_in_the_docs_runs(run, page, monkeypatch):
     monkeypatch.setattr("rlgdm.api._clock_maker", lambda *_: lambda: rlgdm.api.Clock(None, 5))
     run("example network problem.json --size 20")

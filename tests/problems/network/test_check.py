@@ -132,12 +132,12 @@ def test_a_missing_arc_is_driven(matrix):
 
 def test_a_stop_is_reached_late():
     fault = violation(flat({"latest": 8}, speed=60), "Dba")
-    assert fault == "route 1 from D reaches a at minute 9, after its latest, 8"
+    assert fault == "route 1 from D reaches a at 00:09, after its latest, 00:08"
 
 
 def test_a_route_returns_late():
     fault = violation(flat(d={"latest": 11}, speed=60), "Dab")
-    assert fault == "route 1 from D reaches D at minute 12, after its latest, 11"
+    assert fault == "route 1 from D reaches D at 00:12, after its latest, 00:11"
 
 
 def test_a_route_takes_too_long():

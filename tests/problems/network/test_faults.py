@@ -120,7 +120,7 @@ FAULTS = [
     ("distances must have 2 rows of 2: the depots, then the customers", flat(distances=[[0, 1]])),
     ("times must have 2 rows of 2: the depots, then the customers", flat(times=[[0, 1], [1]])),
     (
-        "a's latest time is before its earliest",
+        "customer a: its latest time is before its earliest",
         flat(customer("a", earliest="09:00", latest="08:00"), speed=60),
     ),
     ("a latitude must be from -90 to 90: a (-90.5)", flat(customer("a", latitude=-90.5))),

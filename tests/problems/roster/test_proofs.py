@@ -60,7 +60,7 @@ NIGHTS = [{"shift": "N", "minimum": 3}, {"shift": "N", "dates": 6, "maximum": 2}
             month(
                 2, counts=[WEEKLY | {"minimum": 900}], leave=[{"person": "P2", "dates": "7..13"}]
             ),
-            "P2 cannot keep counts weekly and leave #1",
+            "P2 cannot keep counts weekly and their leave from day 7 to day 13",
         ),
         (
             month(4, {"max_minutes": 6000}, cover=EACH_SHIFT),

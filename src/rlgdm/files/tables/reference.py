@@ -16,7 +16,8 @@ ADVICE = (
 
 
 def _line(column: Column) -> list[str]:
-    return [column.name, column.hint.meaning, column.cell.described(), default_of(column)]
+    holds = "only for reading" if column.hint.derived else column.cell.described()
+    return [column.name, column.hint.meaning, holds, default_of(column)]
 
 
 def explained(form: Form) -> Iterator[tuple[str, str, list[list[str]]]]:
@@ -27,7 +28,11 @@ def explained(form: Form) -> Iterator[tuple[str, str, list[list[str]]]]:
     for table in form.tables.values():
         if table.hint.shown:
             columns = [] if table.shape is Shape.GRID else table.columns
-            yield table.title, table.hint.meaning, [_line(column) for column in columns]
+            yield (
+                table.title,
+                table.hint.meaning,
+                [_line(column) for column in columns if column.hint.shown],
+            )
 
 
 def guide(form: Form) -> Page:
