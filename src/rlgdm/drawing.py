@@ -43,7 +43,7 @@ def _standing(result: "Result[Any]") -> str:
 def _cost(result: "Result[Any]") -> list[Fact]:
     if result.cost is None:
         return []
-    bounded = result.lower_bound is not None and result.status != Status.OPTIMAL
+    bounded = bool(result.lower_bound) and result.status != Status.OPTIMAL
     note = f"no plan can cost under {money(result.lower_bound or 0)}" * bounded
     return [Fact("Total cost", money(result.cost), note)]
 

@@ -40,7 +40,9 @@ def require_output(problem: Problem, path: Path, inputs: Iterable[Path] = ()) ->
         tabled = table_named(path.stem, family.form) or table_like(path.stem, family.form)
         if beside and tabled and suffix in csv_files.SUFFIXES:
             raise InputError("it would be read as a table of the problem; write to another file")
-    own = csv_files.files_in(source) if source and source.is_dir() else filter(None, [source])
+    own = [source] if source else []
+    if source and source.is_dir():
+        own = [each for each in csv_files.files_in(source) if table_named(each.stem, family.form)]
     require_writable(path, [*inputs, *own])
 
 
@@ -58,18 +60,22 @@ def rows(result: Result[Any]) -> list[dict[str, Any]]:
 def _summary(result: Result[Any], editable: list[Page]) -> Page:
     sheets = " or ".join(page.name for page in editable)
     advice = f"Edit {sheets}{', but only one' * (len(editable) > 1)}. Then run rlgdm check."
+    parts = [(f"of which {kind}", cost) for kind, cost in result.costs.items()]
+    costs = [("cost", result.cost), *parts, ("no plan costs less than", result.lower_bound or None)]
     lines: list[list[Any]] = [
         ["status", result.status.value],
-        ["cost", result.cost],
-        *([f"of which {kind}", cost] for kind, cost in result.costs.items()),
-        *[["no plan costs less than", result.lower_bound]] * (result.lower_bound is not None),
+        *(
+            [name, round(cost, 2 if abs(cost) >= 10 else 6)]
+            for name, cost in costs
+            if cost is not None
+        ),
         ["broken rules", len(result.violations)],
         ["to change the plan", f"{advice} Figures in this workbook do not follow an edit."],
         ["problem", result.problem],
         ["version", VERSION],
         [DIGEST, digest(result.plan)],
     ]
-    headings = [Heading("plan"), Heading("value", format="#,##0.##")]
+    headings = [Heading("plan"), Heading("value")]
     return Page(SUMMARY, headings, lines, locked=True, filters=False)
 
 

@@ -9,23 +9,8 @@ import pytest
 from tiny import two_towns
 
 import rlgdm
-from rlgdm.cli import main
 
 ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    two_towns().write("towns.json")
-
-    def run(command):
-        monkeypatch.setattr(sys, "argv", ["rlgdm", *command.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.mark.parametrize("kind", ["network", "facility-location"])
@@ -71,6 +56,9 @@ def test_an_impossible_problem_and_a_broken_plan_exit_with_1(run):
         ("solve towns.json --seed -1", "seed must be"),
         ("solve towns.json --model .", "settings.json: No such file"),
         ("solve towns.json --format xml", "unknown format"),
+        ("solve towns.json --time 9999 --out map.geojson", "needs every place's latitude"),
+        ("convert towns.json towns.csv", "or none for a folder"),
+        ("convert towns.json towns.json --overwrite", "is the input"),
         ("check towns.json towns.json", "not a plan"),
         ("example network towns.json", "exists"),
         ("example zoo new.json", "must be network or"),
@@ -144,9 +132,8 @@ def test_ctrl_c_writes_the_best_plan_and_solving_never_imports_torch(run):
 @pytest.mark.parametrize(
     "page", ["README.md", "docs/usage.md", "docs/rosters.md", "docs/tables.md"]
 )
-def test_the_python_in_the_docs_runs(run, page, monkeypatch):
-    monkeypatch.setattr("rlgdm.api._clock_maker", lambda *_: lambda: rlgdm.api.Clock(None, 5))
-    run("example network problem.json --size 20")
+def test_the_python_in_the_docs_runs(run, page, in_steps):
+    run("example network problem.xlsx --size 20")
     names = {}
     for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
         exec(block, names)

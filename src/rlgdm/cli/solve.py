@@ -78,7 +78,7 @@ def solve(
     if result.cost is not None:
         if result.reasons:
             typer.echo("\n  ".join(["no plan exists, because", *abridged(result.reasons)]))
-        if result.lower_bound is not None and result.status != rlgdm.Status.OPTIMAL:
+        if result.lower_bound and result.status != rlgdm.Status.OPTIMAL:
             typer.echo(f"no feasible plan costs less than {money(result.lower_bound)}")
         summary, *details = result.plan.describe()
         summary = "\n".join([summary, *(result.report.describe() if result.report else [])])

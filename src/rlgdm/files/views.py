@@ -123,6 +123,7 @@ class Bar(NamedTuple):
     start: float
     end: float
     about: str
+    named: Span  # its longest stretch of open time, where its name goes
 
 
 class Lane(NamedTuple):

@@ -42,14 +42,14 @@ def _bars(axes: Axes, gantt: Gantt, point: float, size: float) -> None:
     boxes, late, labels = defaultdict(list), [], defaultdict(list)
     names = [short(job.id) for job in gantt.jobs]
     for row, lane in enumerate(gantt.lanes):
-        for job, start, end, _ in lane.bars:
+        for job, start, end, _, (left, right) in lane.bars:
             # A sliver of white parts neighbours, and the shortest bar is still seen.
             end = max(end - min(0.6 * point, (end - start) / 5), start + 0.3 * point)
             boxes[style.tint(job)].append((start, row + 0.14, end, row + 0.86))
             if gantt.jobs[job].late:
                 late.append((start, row + 0.76, end, row + 0.86))
-            if size >= LEGIBLE and (end - start) / point > text_width(names[job], size) + 1:
-                labels[names[job]].append(((start + end) / 2, row + 0.48))
+            if size >= LEGIBLE and (right - left) / point > text_width(names[job], size) + 1:
+                labels[names[job]].append(((left + right) / 2, row + 0.48))
     for colour, each in boxes.items():
         fill(axes, each, colour, zorder=2, snap=False)
     fill(axes, late, style.ALARM, zorder=2.5, snap=False)

@@ -39,5 +39,5 @@ def guide(form: Form) -> Page:
     rows: list[list[str | None]] = [["(all)", None, ADVICE, None, None]]
     for title, meaning, lines in explained(form):
         rows.append([title, None, meaning, None, None])
-        rows += [[title, *(cell or None for cell in line)] for line in lines]
+        rows += [[title, *(cell.replace("`", "") or None for cell in line)] for line in lines]
     return Page(GUIDE, list(map(Heading, HEADINGS)), rows, locked=True)

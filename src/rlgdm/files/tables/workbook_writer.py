@@ -3,7 +3,7 @@
 import datetime
 import io
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -18,7 +18,8 @@ UNTOUCHED = b"as rlgdm wrote it"
 SPARE_ROWS = 1_000  # below the last, that still offer a column's choices
 SAMPLED_ROWS = 200  # for the width of a column
 NARROWEST, WIDEST = 6, 70
-DATE, MOMENT = "yyyy-mm-dd", "yyyy-mm-dd hh:mm"
+LINE, MOST_LINES = 15, 25  # in points, and in one row
+TEXT, DATE, MOMENT = "@", "yyyy-mm-dd", "yyyy-mm-dd hh:mm"
 INK, FAINT, WEEKEND = "#1f3a5f", "#6b7280", "#55708f"
 
 
@@ -29,65 +30,73 @@ class _Exact(float):
         return float.__repr__(self)
 
 
+def _width(page: Page, column: int) -> int:
+    """In characters. A date as a heading wraps."""
+    label = page.headings[column].label
+    cells = (row[column] for row in page.rows[:SAMPLED_ROWS])
+    texts = [as_text(round(c, 4) if isinstance(c, float) else c) for c in cells if c is not None]
+    heading = 0 if isinstance(label, datetime.date) else len(as_text(label)) + 3 * page.filters
+    return max(heading, NARROWEST - 2, *map(len, texts)) + 2
+
+
 class _Book:
     def __init__(self, file: io.BytesIO) -> None:
         self.book = xlsxwriter.Workbook(file, {"in_memory": True})
         self._style = cache(lambda **style: self.book.add_format({"valign": "top"} | style))
 
-    def _write(self, sheet: Any, row: int, column: int, value: Any, style: dict[str, Any]) -> None:
-        if isinstance(value, datetime.date):
-            timed = isinstance(value, datetime.datetime)
-            code = MOMENT + ":ss" * bool(getattr(value, "second", 0)) if timed else DATE
-            dated = {"align": "left", "num_format": code} | {
-                k: v for k, v in style.items() if v != "@"
-            }
-            sheet.write_datetime(row, column, value, self._style(**dated))
-        elif isinstance(value, str):
-            text = value if is_safe(value) else quoted(value)
-            sheet.write_string(row, column, text, self._style(**style))
-        else:
-            sheet.write_number(
-                row, column, _Exact(value) if value % 1 else value, self._style(**style)
-            )
+    def _writer(self, sheet: Any, column: int, style: dict[str, Any]) -> Callable[[int, Any], None]:
+        plain = self._style(**style)
+        own = {key: value for key, value in style.items() if value != TEXT}
+        dated = cache(lambda code: self._style(**{"num_format": code} | own))
+        safe = cache(lambda text: text if is_safe(text) else quoted(text))
 
-    def _column(self, sheet: Any, page: Page, column: int, heading: Heading) -> None:
-        cells = [row[column] for row in page.rows]
-        sample = [
-            as_text(round(c, 4) if isinstance(c, float) else c) for c in cells[:SAMPLED_ROWS] if c
-        ]
-        daily = isinstance(heading.label, datetime.date)
-        label = 0 if daily else len(as_text(heading.label)) + 2 * page.filters
-        width = max(label, NARROWEST - 2, *map(len, sample)) + 2
-        style: dict[str, Any] = {"num_format": "@"} if heading.textual else {}
-        style |= {"num_format": heading.format} if heading.format and not daily else {}
-        style |= {"font_color": FAINT} if heading.derived else {}
-        style |= {"text_wrap": True} if width > WIDEST else {}
-        style |= {"align": "center"} if page.colours and column else {}
-        style |= {"align": "left"} if heading.label == "value" else {}
-        sheet.set_column(column, column, min(width, WIDEST), self._style(**style))
+        def write(row: int, value: Any) -> None:
+            if isinstance(value, str):
+                sheet.write_string(row, column, safe(value), plain)
+            elif isinstance(value, datetime.date):
+                timed = isinstance(value, datetime.datetime)
+                code = MOMENT + ":ss" * bool(getattr(value, "second", 0)) if timed else DATE
+                sheet.write_datetime(row, column, value, dated(code))
+            elif value is not None:
+                sheet.write_number(row, column, _Exact(value) if value % 1 else value, plain)
 
-        shade = WEEKEND if daily and heading.label.weekday() > 4 else INK
-        top = {"bold": True, "font_color": "white", "bg_color": FAINT if heading.derived else shade}
-        if daily:
-            top |= {"num_format": "ddd d mmm", "text_wrap": True, "align": "center", "font_size": 9}
-            sheet.set_row(0, 38)
-        self._write(sheet, 0, column, heading.label, top)
+        return write
+
+    def _heading(self, sheet: Any, column: int, heading: Heading, align: str) -> None:
+        style = {"bold": True, "font_color": "white", "align": align}
+        style["bg_color"] = FAINT if heading.derived else INK
+        if isinstance(heading.label, datetime.date):
+            style |= {"num_format": "ddd d mmm", "text_wrap": True, "font_size": 9}
+            style |= {"bg_color": WEEKEND} if heading.label.weekday() > 4 else {}
+            sheet.set_row(0, 2.5 * LINE)
+        self._writer(sheet, column, style)(0, heading.label)
         if heading.note:
-            sheet.write_comment(0, column, heading.note, {"width": 300, "height": 130})
+            note = heading.note.replace("`", "")
+            sheet.write_comment(0, column, note, {"width": 300, "height": 130})
+
+    def _column(self, sheet: Any, page: Page, column: int) -> None:
+        heading, width = page.headings[column], _width(page, column)
+        align = "center" if page.colours and column else "left"
+        style: dict[str, Any] = {"align": align, "text_wrap": width > WIDEST}
+        style |= {"font_color": FAINT} if heading.derived else {}
+        if code := heading.format or TEXT * heading.textual:
+            style["num_format"] = code
+        sheet.set_column(column, column, min(width, WIDEST), self._style(**style))
+        self._heading(sheet, column, heading, align)
         if heading.choices:
             offer = {"validate": "list", "source": list(heading.choices)}
-            sheet.data_validation(1, column, len(cells) + SPARE_ROWS, column, offer)
-        plain = self._style(**style)
-        for row, value in enumerate(cells, 1):
-            if type(value) is int:
-                sheet.write_number(row, column, value, plain)
-            elif value is not None:
-                self._write(sheet, row, column, value, style)
+            sheet.data_validation(1, column, len(page.rows) + SPARE_ROWS, column, offer)
+        write = self._writer(sheet, column, style)
+        for row, cells in enumerate(page.rows, 1):
+            write(row, cells[column])
+            # Not every program makes room for wrapped text.
+            if width > WIDEST and (length := len(as_text(cells[column]))) > WIDEST:
+                sheet.set_row(row, LINE * min(length // (WIDEST - 6) + 1, MOST_LINES))
 
     def add(self, page: Page) -> None:
         sheet, last = self.book.add_worksheet(page.name), len(page.headings) - 1
-        for column, heading in enumerate(page.headings):
-            self._column(sheet, page, column, heading)
+        for column in range(last + 1):
+            self._column(sheet, page, column)
         sheet.freeze_panes(1, 1)
         if page.filters and page.rows:
             sheet.autofilter(0, 0, len(page.rows), last)
@@ -114,14 +123,16 @@ class _Book:
 
 
 def workbook_of(pages: Sequence[Page], picture: bytes | None = None) -> bytes:
-    """The picture goes beside the first page's table."""
+    """The picture goes below the first page's table."""
     file = io.BytesIO()
     book = _Book(file)
     for page in pages:
         book.add(page)
     if picture:
         options = {"image_data": io.BytesIO(picture), "description": "The plan"}
-        book.book.worksheets()[0].insert_image(len(pages[0].rows) + 2, 0, "plan.png", options)
+        first = book.book.worksheets()[0]
+        first.insert_image(len(pages[0].rows) + 2, 0, "plan.png", options)
+        first.fit_to_pages(1, 1)
     book.book.close()
     with zipfile.ZipFile(file, "a") as archive:
         archive.comment = UNTOUCHED

@@ -94,7 +94,7 @@ class _Viewer:
                 parts.append(f"{count:,} {unit}" * bool(count))
         return " ".join(parts[:2]).strip()
 
-    def _bar(self, number: int) -> Bar:
+    def _bar(self, number: int, hours: Hours) -> Bar:
         task, slot = self._rules.tasks[number], self._slots[number]
         job = self._shop.jobs[task.job]
         name = (job.operations or self._products[job.product or ""])[task.step - 1].name
@@ -105,7 +105,9 @@ class _Viewer:
         ]
         if number in self._rules.pinned_machine:
             lines.append("Has started" if self._rules.has_started(number) else "Pinned")
-        return Bar(task.job, slot.start, slot.end, "\n".join(lines))
+        stretches = _open_time_before(hours, slot.end, math.inf, slot.start)
+        longest = max(stretches, key=lambda span: span[1] - span[0], default=(slot.start, slot.end))
+        return Bar(task.job, slot.start, slot.end, "\n".join(lines), longest)
 
     def _setups(self, machine: int, hours: Hours) -> Iterator[Span]:
         """A plan gives a setup no time of its own, so each is drawn as late as it can be."""
@@ -125,23 +127,31 @@ class _Viewer:
     def _lane(self, machine: int) -> Lane:
         calendars, name = self._rules.calendars, self._shop.machines[machine].id
         hours = calendars.hours(calendars.machines[machine], *self._span)
-        bars, setups = [*map(self._bar, self._lines[machine])], [*self._setups(machine, hours)]
+        bars = [self._bar(task, hours) for task in self._lines[machine]]
+        setups = [*self._setups(machine, hours)]
         return Lane(name, self._loads.get(name), bars, setups, _closed(hours, self._span))
 
-    def _order(self, name: str, due: float) -> Order:
+    def _due(self, job: int) -> str:
+        """A date alone is shown as that date, and not as the midnight after it."""
+        due = self._shop.jobs[job].due
+        if type(due) is datetime.date:
+            return f"{due:%a} {due.day} {due:%b %Y}"
+        return self._moment(self._rules.orders[job].due)
+
+    def _order(self, job: int) -> Order:
+        name, due = self._shop.jobs[job].id, self._rules.orders[job].due
         if due == math.inf:
             return Order(name, "", None, False)
-        about = f"Due {self._moment(due)}"
+        about = f"Due {self._due(job)}"
         if name in self._late:
             about += f"; late by {self._length(self._late[name])}"
         return Order(name, about, due, name in self._late)
 
     def gantt(self) -> Gantt:
         shop, times = self._shop, self._rules.times
-        jobs = zip(shop.jobs, self._rules.orders, strict=True)
         return Gantt(
             [self._lane(machine) for machine in range(len(shop.machines))],
-            [self._order(job.id, order.due) for job, order in jobs],
+            [*map(self._order, range(len(shop.jobs)))],
             self._span,
             None if shop.now is None else times.now,
             shop.unit,
@@ -169,7 +179,7 @@ class _Viewer:
     def _job_row(self, number: int) -> dict[str, Entry]:
         job, order = self._shop.jobs[number], self._rules.orders[number]
         slots = [self._slots[task] for task in order.tasks if task in self._slots]
-        late = self._late.get(job.id)
+        late, due = self._late.get(job.id), self._when(order.due)
         return {
             "Job": job.id,
             "Product": job.product,
@@ -177,7 +187,7 @@ class _Viewer:
             "Priority": None if job.due is None else job.priority,
             "Starts": self._when(min((slot.start for slot in slots), default=None)),
             "Ends": self._when(max((slot.end for slot in slots), default=None)),
-            "Due": self._when(order.due),
+            "Due": Dated(order.due, self._due(number)) if isinstance(due, Dated) else due,
             "Late by": None if late is None else Worded(late, self._length(late), True),
             "Steps missing": len(order.tasks) - len(slots) or None,
         }
