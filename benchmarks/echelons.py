@@ -8,10 +8,10 @@ import argparse
 import sys
 
 import numpy as np
-from controllers import interval
 from public import THREADS
 
 import rlgdm
+from rlgdm.measuring import paired
 from rlgdm.problems.network.generate import layered
 
 SITES = {2: (10, 8), 3: (10, 8, 5)}
@@ -57,4 +57,4 @@ if __name__ == "__main__":
         gains.append([100 * (1 - whole.cost / parts.cost)])
         costs = f"{whole.cost:10.2f} {parts.cost:10.2f} {gains[-1][0]:z6.2f}%"
         print(f"  {seed:2} {len(network.customers)} {costs}", flush=True)
-    print(f"gain in %: {interval(gains)}; least {np.min(gains):z.2f}, most {np.max(gains):.2f}")
+    print(f"gain in %: {paired(gains)}; least {np.min(gains):z.2f}, most {np.max(gains):.2f}")

@@ -12,11 +12,11 @@ from itertools import pairwise, permutations
 from pathlib import Path
 
 import pyjobshop
-from controllers import interval
 from public import THREADS
 from pyjobshop.solvers.ortools import CPModel
 
 import rlgdm
+from rlgdm.measuring import paired
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from exact_shop import TICKS, Glossary, Row, runs
@@ -205,6 +205,6 @@ if __name__ == "__main__":
             pairs.append(pair)
     if len(pairs) > 1:
         print(f"above PyJobShop, on the {len(pairs)} of {len(options.only)} where it found a plan:")
-        print(f"  {interval([[ours - theirs] for ours, theirs in pairs])} weighted minutes")
+        print(f"  {paired([[ours - theirs] for ours, theirs in pairs])} weighted minutes")
         if all(theirs for _, theirs in pairs):
-            print(f"  {interval([[100 * (ours / theirs - 1)] for ours, theirs in pairs])}%")
+            print(f"  {paired([[100 * (ours / theirs - 1)] for ours, theirs in pairs])}%")

@@ -1,10 +1,10 @@
 """Rosters with their rows shuffled, and their weights scaled or spread, beside the originals."""
 
 import numpy as np
-from controllers import interval
 from public import THREADS, cases, parser
 
 import rlgdm
+from rlgdm.measuring import paired
 
 SPREAD = 1e7  # so that a weight of 100 becomes 10⁹
 
@@ -50,7 +50,7 @@ if __name__ == "__main__":
             [[gap(case, form, options.time, seed) for seed in options.seeds] for case in problems]
         )
         print(
-            f"| {form} | {gaps[form].mean():.3f}% | {interval(gaps[form] - gaps['as given'])} |",
+            f"| {form} | {gaps[form].mean():.3f}% | {paired(gaps[form] - gaps['as given'])} |",
             *gaps[form].mean(1).round(2),
             flush=True,
         )

@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 import pyvrp
 import vrplib
-from controllers import interval
 from public import SETS, THREADS, cases, confirmed, gap, parser
 from pyvrp.stop import MaxRuntime
 
 from rlgdm.cli.bench import instances
+from rlgdm.measuring import paired
 
 SECONDS, PEER_SECONDS = 5, 10
 TENTHS = 10  # PyVRP takes whole numbers, and Solomon's distances are cut to one decimal
@@ -65,7 +65,7 @@ def compare(shared, name, peer):
     ours, one, both = np.array(rows).T[..., None]
     print(f"{name}: rlgdm {ours.mean():z.3f}%, worst instance {ours.max():z.2f}%")
     for label, theirs in (("one run", one), ("the better of two", both)):
-        print(f"  PyVRP, {label}: {theirs.mean():.3f}%; ours less theirs {interval(ours - theirs)}")
+        print(f"  PyVRP, {label}: {theirs.mean():.3f}%; ours less theirs {paired(ours - theirs)}")
 
 
 if __name__ == "__main__":

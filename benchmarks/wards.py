@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from controllers import interval
 from public import THREADS
 
 import rlgdm
+from rlgdm.measuring import paired
 from rlgdm.problems.roster.generate import Shape, generate
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -94,4 +94,4 @@ if __name__ == "__main__":
         elif (excess := compare(seed, ward, options.time, options.peer_time)) is not None:
             excesses.append([excess])
     if len(excesses) > 1:
-        print(f"above CP-SAT on the {len(excesses)} where it found a roster: {interval(excesses)}%")
+        print(f"above CP-SAT on the {len(excesses)} where it found a roster: {paired(excesses)}%")

@@ -16,7 +16,7 @@ from .engine.result import Status, Verdict
 from .engine.search import Callback, rehearse, search
 from .errors import InputError
 from .model.model import Model, shipped_model
-from .problems import FAMILIES, family_named
+from .problems import family_named
 from .problems.family import AnyFamily, Problem
 from .problems.reading import read_plan
 from .records import Record
@@ -44,14 +44,14 @@ def _require_whole(name: str, value: object, least: int, most: float = math.inf)
 def _family_of(problem: Problem) -> AnyFamily:
     if not isinstance(problem, Problem):
         raise TypeError(f"expected a problem, such as rlgdm.read returns, not {problem!r:.60}")
-    return FAMILIES[problem.kind]
+    return problem.family
 
 
 def _plan_from(source: PlanSource, problem: Problem) -> Record:
     if isinstance(source, str | Path):
         return read_plan(source, problem)
     plan: Record = source.plan if isinstance(source, Result) else source
-    if type(plan) is not FAMILIES[problem.kind].plan:
+    if type(plan) is not problem.family.plan:
         raise InputError(f"not a plan for a {problem.kind} problem: {plan!r:.60}")
     return plan
 
@@ -76,11 +76,11 @@ def usable_cores() -> int:
 @cache
 def _rehearse(make: Callable[[int, int], Problem], elementary: bool) -> None:
     problem = make(REHEARSAL_SIZE, 0)
-    rehearse(FAMILIES[problem.kind].prepare(problem, None, elementary))
+    rehearse(problem.family.prepare(problem, None, elementary))
 
 
 def load_kernels(problem: Problem, elementary: bool) -> None:
-    family = FAMILIES[problem.kind]
+    family = problem.family
     _rehearse(family.example_like(problem) if family.example_like else family.example, elementary)
 
 

@@ -7,7 +7,6 @@ from .engine.result import Status
 from .errors import InputError
 from .files.views import Fact, Table, View
 from .files.wording import counted, money
-from .problems import FAMILIES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def view_of(result: "Result[Any]") -> View:
-    if show := FAMILIES[result.problem].view:
+    if show := result.data.family.view:
         return show(result.data, result.plan, result.report)
     title = result.problem.replace("-", " ").capitalize()
     if result.cost is None:
@@ -52,7 +51,7 @@ def _page(result: "Result[Any]", view: View) -> "Page":
     from .files.report.page import Page
     from .files.report.search import Search
 
-    history, levels = result.statistics.history, FAMILIES[result.problem].levels(result.data)
+    history, levels = result.statistics.history, result.data.family.levels(result.data)
     searched = Search(history, levels, result.controller or "", result.seconds, result.lower_bound)
     return Page(
         view=view,

@@ -14,7 +14,6 @@ from .files.tables.reader import table_like, table_named
 from .files.tables.sheets import Heading, Page, require_readable
 from .files.tables.writer import pages_of
 from .files.views import Grid, Share, Table, Worded
-from .problems import FAMILIES
 from .problems.family import Problem
 from .problems.tabular import DIGEST, SUMMARY, digest
 from .problems.writing import write_workbook
@@ -26,7 +25,7 @@ PICTURED_ROWS = 2_000  # past this, a workbook is not kept waiting for its pictu
 
 def require_output(problem: Problem, path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse now what could not be written after a search."""
-    family, suffix, source = FAMILIES[problem.kind], path.suffix.lower(), problem._source
+    family, suffix, source = problem.family, path.suffix.lower(), problem._source
     with naming(path):
         if suffix not in SUFFIXES:
             raise InputError(f"the extension chooses the format, and must be {', '.join(SUFFIXES)}")
@@ -47,7 +46,7 @@ def require_output(problem: Problem, path: Path, inputs: Iterable[Path] = ()) ->
 
 
 def _plan_pages(result: Result[Any], count: int | None = None) -> list[Page]:
-    forms, names, start = FAMILIES[result.problem].plan_forms(result.data, result.report)
+    forms, names, start = result.data.family.plan_forms(result.data, result.report)
     return [
         page for form in forms[:count] for page in pages_of(form, result.plan, None, names, start)
     ]
@@ -109,7 +108,7 @@ def _workbook(result: Result[Any], path: Path) -> Path | None:
     pages = [_summary(result, editable), *editable]
     if faults := list(dict.fromkeys([*result.reasons, *result.violations])):
         pages.append(Page("Broken rules", [Heading("rule")], [[f] for f in faults], locked=True))
-    if not FAMILIES[result.problem].view:
+    if not result.data.family.view:
         return write_workbook(path, pages)
     view, taken = drawing.view_of(result), {page.name for page in pages}
     pages += [
@@ -130,7 +129,7 @@ def _content(result: Result[Any], suffix: str) -> str | bytes:
     if suffix == "csv":
         require_readable(pages := _plan_pages(result, 1))
         return csv_files.csv_of(pages[0])
-    if suffix == "geojson" and (geojson := FAMILIES[result.problem].geojson):
+    if suffix == "geojson" and (geojson := result.data.family.geojson):
         return json_of(geojson(result.data, result.plan, result.report))
     return drawing.report(result) if suffix == "html" else drawing.picture(result, suffix)
 

@@ -6,8 +6,8 @@ import torch
 from rlgdm.engine.state import Score
 from rlgdm.training.experience import Step, gap, transitions
 from rlgdm.training.pretrain import diffusion_loss
-from rlgdm.training.schedules import Schedule, information_gain, noise_level, schedule_for
-from rlgdm.training.settings import Settings
+from rlgdm.training.schedules import information_gain, noise_level, schedule_for
+from rlgdm.training.settings import Schedule, Settings
 
 
 def test_eq_6_by_hand():

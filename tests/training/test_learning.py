@@ -15,13 +15,13 @@ from rlgdm.model.forward import recover_edges
 from rlgdm.model.graph import LevelType
 from rlgdm.model.weights import Sizes
 from rlgdm.problems import FAMILIES
-from rlgdm.problems.curriculum import CURRICULUM
+from rlgdm.problems.curriculum import curriculum
 from rlgdm.training import checkpoint
 from rlgdm.training.settings import Settings
 from rlgdm.training.train import train
 
 TOY = [Course("controller", {}, lambda generator: Episode(Countdown, steps=20))]
-NETWORK, ROSTER, SHOP = CURRICULUM
+NETWORK, ROSTER, SHOP = CURRICULUM = curriculum()
 TEACHERS = {level: each for course in CURRICULUM for level, each in course.teachers.items()}
 
 

@@ -1,14 +1,23 @@
 """What the families hand to training, which knows none of them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from rlgdm.arrays import Flags
-from rlgdm.model.graph import Graph, LevelType
+from rlgdm.model.graph import Graph
 
 from .state import Starter
+
+
+class Regime(StrEnum):
+    """Which problems a model learns from."""
+
+    SIMPLE = "simple"  # only simple ones
+    COMPOSED = "composed"  # simple ones for the encoders, and mostly multilevel ones for the heads
+    DIRECT = "direct"  # only multilevel ones: the paper's RLG-DM-H
 
 
 class Lesson(NamedTuple):
@@ -34,8 +43,9 @@ class Course(NamedTuple):
     """Level types that are learned together: each one's encoder, then their controller."""
 
     stage: str  # names the controller's stage, and seeds its random numbers
-    teachers: Mapping[LevelType, Teacher]
+    teachers: Mapping[str, Teacher]
     episode: Callable[[np.random.Generator], Episode]
+    tunes: bool = False  # whether it changes the Q-heads of a base's levels
 
 
 Curriculum = Sequence[Course]

@@ -40,6 +40,7 @@ class Statistics:
     history: list[Step] = field(default_factory=list, repr=False)  # in order of time
     departures: int = 0  # steps on which it chose otherwise than the rule would have
     deciding: float = 0.0  # seconds spent observing and choosing, as a mean over threads
+    repaired: bool = False  # whether the search's best plan broke a rule before the final repair
 
     @property
     def steps(self) -> int:
@@ -150,6 +151,7 @@ def _outcome(workers: list[Worker]) -> Outcome:
         ),
         departures=sum(worker.departures for worker in workers),
         deciding=sum(worker.pace.deciding for worker in workers) / len(workers),
+        repaired=bool(best.offer().score.violation),
     )
     offers = [worker.state.offer() for worker in workers]
     bound = max((offer.bound for offer in offers if offer.bound is not None), default=None)

@@ -27,18 +27,37 @@ def linear(weights: Weights, name: str, inputs: Array) -> Array:
     return inputs @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
 
 
+def _attention(weights: Weights, name: str, nodes: Array, messages: Array) -> Array:
+    """GAT's softmax over each node's neighbours."""
+    scores = (nodes @ weights[f"{name}.ask"])[:, None] + messages @ weights[f"{name}.answer"]
+    odds = math.e ** (scores.clip(0, 20) + 0.2 * scores.clip(-100, 0))
+    return odds / odds.sum(1)[:, None]
+
+
+def _layer(
+    weights: Weights, name: str, nodes: Array, neighbours: Array, along: Array, epsilon: Array
+) -> Array:
+    """The backbone is known by its weights. All take edge features, in which the plan lies."""
+    if f"{name}.send" in weights:  # GraphSAGE
+        heard = relu((nodes @ weights[f"{name}.send"])[neighbours] + along).mean(1) + epsilon
+        return nodes @ weights[f"{name}.keep"] + linear(weights, f"{name}.update", heard)
+    messages = nodes[neighbours] + along
+    if f"{name}.ask" in weights:  # GAT
+        heard = (nodes + (_attention(weights, name, nodes, messages) * messages).sum(1)) / 2
+    else:  # GCN. Every node has as many neighbours, so its normalisation is a mean
+        heard = (nodes + messages.sum(1)) / (1 + neighbours.shape[1])
+    return linear(weights, f"{name}.update", heard + epsilon)
+
+
 def propagate(weights: Weights, level: str, graph: Array, noise: Sequence[Array]) -> Array:
-    """GraphSAGE with edge features. `noise` has each layer's ε of Eq. 5."""
+    """`noise` has each layer's ε of Eq. 5."""
     name = f"{level}.encoder"
     nodes = relu(linear(weights, f"{name}.nodes", graph.nodes))
     count, neighbours, features = graph.edges.shape
     edges = relu(linear(weights, f"{name}.edges", graph.edges.reshape(-1, features)))
     for layer, epsilon in enumerate(noise):
         along = linear(weights, f"{name}.{layer}.edge", edges).reshape(count, neighbours, -1)
-        sent = nodes @ weights[f"{name}.{layer}.send"]
-        heard = relu(sent[graph.neighbours] + along).mean(1) + epsilon
-        kept = nodes @ weights[f"{name}.{layer}.keep"]
-        nodes = relu(kept + linear(weights, f"{name}.{layer}.update", heard))
+        nodes = relu(_layer(weights, f"{name}.{layer}", nodes, graph.neighbours, along, epsilon))
     return nodes
 
 

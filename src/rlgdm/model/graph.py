@@ -33,7 +33,7 @@ class Graph(NamedTuple):
 class Level(NamedTuple):
     """A graph in its place in the stack."""
 
-    type: LevelType
+    type: str  # a `LevelType`, or one of a user's own
     graph: Graph
     parts: Singles  # [subproblem, node] is 1 where the node belongs to the subproblem
     touched: Singles  # [action, node] is 1 where the action touches the node

@@ -18,15 +18,16 @@ from rlgdm.files.documents import parse_document
 
 from .forward import Summary, encode, joint_values, recover_nodes
 from .graph import Graph, Level, LevelType
-from .weights import Sizes, initial_weights, shapes
+from .weights import Backbone, Sizes, initial_weights, shapes
 
 VERSION = 1
 WEIGHTS_FILE, SETTINGS_FILE = "weights.safetensors", "settings.json"
+MARK = ".q.importance"  # ends the name of a weight that every level has
 
 
-def _levels_in(weights: Iterable[str]) -> list[LevelType]:
-    prefixes = {name.partition(".")[0] for name in weights}
-    return [level for level in LevelType if level in prefixes]
+def _levels_in(weights: Iterable[str]) -> list[str]:
+    found = {name.removesuffix(MARK) for name in weights if name.endswith(MARK)}
+    return [*(level for level in LevelType if level in found), *sorted(found - set(LevelType))]
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,12 @@ class Model:
 
     @classmethod
     def untrained(
-        cls, sizes: Sizes, generator: np.random.Generator, levels: Iterable[LevelType] = LevelType
+        cls, sizes: Sizes, generator: np.random.Generator, levels: Iterable[str] = LevelType
     ) -> Self:
         return cls(sizes, initial_weights(sizes, generator, levels))
 
     @property
-    def levels(self) -> list[LevelType]:
+    def levels(self) -> list[str]:
         return _levels_in(self.weights)
 
     @classmethod
@@ -74,16 +75,18 @@ class Model:
         write_atomically(Path(folder, WEIGHTS_FILE), save(self.weights))
         write_atomically(Path(folder, SETTINGS_FILE), json.dumps(settings, indent=2) + "\n")
 
-    def embed(self, level: LevelType, graph: Graph) -> Singles:
-        if f"{level}.q.importance" not in self.weights:
+    def embed(self, level: str, graph: Graph) -> Singles:
+        if level + MARK not in self.weights:
             raise InputError(
                 f"the model has no {level} level; train one with "
                 "`rlgdm train FOLDER --base MODEL`, or use the controller `rule`"
             )
+        if self.sizes.backbone == Backbone.NONE:
+            return np.zeros((len(graph.nodes), self.sizes.node_width), np.float32)
         embeddings: Singles = encode(self.weights, level, graph, self.sizes.layers)
         return embeddings
 
-    def prior(self, level: LevelType, graph: Graph) -> Singles:
+    def prior(self, level: str, graph: Graph) -> Singles:
         """For each node, the probability that the solved instance chooses it."""
         odds = recover_nodes(self.weights, level, self.embed(level, graph))
         return np.asarray(0.5 + 0.5 * np.tanh(odds / 2), np.float32)

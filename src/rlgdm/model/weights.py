@@ -1,6 +1,7 @@
 """The names and shapes of a model's weights, and their values before training."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -8,12 +9,20 @@ from pydantic import Field, PositiveInt
 from rlgdm.arrays import Singles
 from rlgdm.records import Record
 
-from .graph import ACTION_FEATURES, EDGE_FEATURES, NODE_FEATURES, LevelType
+from .graph import ACTION_FEATURES, EDGE_FEATURES, NODE_FEATURES
 
 Shapes = dict[str, tuple[int, ...]]
 
 
+class Backbone(StrEnum):
+    SAGE = "sage"
+    GCN = "gcn"
+    GAT = "gat"
+    NONE = "none"  # a control: the heads see only the actions' own features
+
+
 class Sizes(Record):
+    backbone: Backbone = Backbone.SAGE
     layers: int = Field(default=2, ge=1, le=16)
     node_width: int = Field(default=32, ge=1)
     edge_width: int = Field(default=16, ge=1)
@@ -28,14 +37,19 @@ def _linear(name: str, inputs: int, outputs: int) -> Shapes:
     return {f"{name}.weight": (inputs, outputs), f"{name}.bias": (outputs,)}
 
 
-def shapes(sizes: Sizes, levels: Iterable[LevelType]) -> Shapes:
+def shapes(sizes: Sizes, levels: Iterable[str]) -> Shapes:
     width, edge, (first, second) = sizes.node_width, sizes.edge_width, sizes.q_widths
-    level = _linear("encoder.nodes", NODE_FEATURES, width)
-    level |= _linear("encoder.edges", EDGE_FEATURES, edge)
-    for layer in range(sizes.layers):
+    level, encoded = Shapes(), sizes.backbone != Backbone.NONE
+    if encoded:
+        level |= _linear("encoder.nodes", NODE_FEATURES, width)
+        level |= _linear("encoder.edges", EDGE_FEATURES, edge)
+    for layer in range(sizes.layers if encoded else 0):
         level |= _linear(f"encoder.{layer}.edge", edge, width)
         level |= _linear(f"encoder.{layer}.update", width, width)
-        level |= {f"encoder.{layer}.send": (width, width), f"encoder.{layer}.keep": (width, width)}
+        if sizes.backbone == Backbone.SAGE:
+            level |= {f"encoder.{layer}.{name}": (width, width) for name in ("send", "keep")}
+        elif sizes.backbone == Backbone.GAT:
+            level |= {f"encoder.{layer}.{name}": (width, 1) for name in ("ask", "answer")}
     level |= _linear("recovery.node", width, 1)
     level |= {"recovery.tail": (width, edge), "recovery.head": (width, edge)}
     level |= _linear("recovery.along", EDGE_FEATURES, edge) | _linear("recovery.edge", edge, 1)
@@ -47,7 +61,7 @@ def shapes(sizes: Sizes, levels: Iterable[LevelType]) -> Shapes:
 
 
 def initial_weights(
-    sizes: Sizes, generator: np.random.Generator, levels: Iterable[LevelType]
+    sizes: Sizes, generator: np.random.Generator, levels: Iterable[str]
 ) -> dict[str, Singles]:
     """Biases and adapters start at zero, and ς uniform."""
     weights = {}

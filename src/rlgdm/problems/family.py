@@ -26,6 +26,12 @@ class Problem(Record):
     _notes: tuple[str, ...] = ()
 
     @property
+    def family(self) -> "AnyFamily":
+        from . import FAMILIES  # which needs this class
+
+        return FAMILIES[self.kind]
+
+    @property
     def notes(self) -> list[str]:
         """What the reader of its tables left out or assumed."""
         return list(self._notes)

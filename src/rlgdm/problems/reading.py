@@ -84,7 +84,7 @@ def _parse_json_plan(text: str, family: AnyFamily) -> Record:
 
 def read_plan(path: str | Path, problem: Problem) -> Record:
     """Read a plan for `problem`."""
-    family = FAMILIES[problem.kind]
+    family = problem.family
     with naming(path):
         content = opened(Path(path))
         if not isinstance(content, str):

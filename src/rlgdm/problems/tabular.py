@@ -108,7 +108,7 @@ def problem_from_frames(kind: str, parts: Mapping[str, Any]) -> Problem:
 
 
 def frames_of(problem: Problem) -> dict[str, Any]:
-    form = FAMILIES[problem.kind].form
+    form = problem.family.form
     settings, *pages = pages_of(form, problem, {"problem": problem.kind})
     known = {column.name for column in form.settings}
     parts = {name: value for name, value, _ in settings.rows if name in known and value is not None}
@@ -150,7 +150,7 @@ def _plan_sheets(sheets: list[Sheet], plans: PlanForms) -> list[tuple[Form, Shee
 
 def plan_from_sheets(sheets: list[Sheet], problem: Problem) -> Record:
     """A workbook shows its plan twice. The sheet that was edited counts."""
-    summary, plans = _summary(sheets), FAMILIES[problem.kind].plan_forms(problem, None)
+    summary, plans = _summary(sheets), problem.family.plan_forms(problem, None)
     summary.require_version()
     if (kind := summary.stated("problem")) in FAMILIES and kind != problem.kind:
         raise InputError(f"a plan for a {kind} problem, not a {problem.kind}")

@@ -14,7 +14,6 @@ from rlgdm.files.tables.reference import guide
 from rlgdm.files.tables.sheets import Page, require_readable
 from rlgdm.files.tables.writer import pages_of
 
-from . import FAMILIES
 from .family import Problem
 
 
@@ -50,7 +49,7 @@ def write_workbook(path: Path, pages: Sequence[Page], picture: bytes | None = No
 def write_problem(problem: Problem, path: Path) -> Path | None:
     """Returns as `write_workbook` does."""
     require_problem_path(path)
-    stamp, form = {"problem": problem.kind}, FAMILIES[problem.kind].form
+    stamp, form = {"problem": problem.kind}, problem.family.form
     if not is_folder(path) and path.suffix.lower() == ".json":
         write_atomically(path, json_of(stamp | problem.model_dump(mode="json", exclude_none=True)))
         return None

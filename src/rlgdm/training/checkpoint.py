@@ -13,8 +13,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rlgdm.engine.curriculum import Curriculum
 from rlgdm.errors import InputError
 from rlgdm.files.disk import naming, require_writable, write_atomically
+from rlgdm.model.graph import LevelType
 from rlgdm.model.model import SETTINGS_FILE, WEIGHTS_FILE, Model
 
 from .settings import Settings
@@ -27,17 +29,28 @@ class Run:
     """The weights and optimiser of a run, resumed from its folder if it was cut short."""
 
     def __init__(
-        self, folder: Path, settings: Settings, device: torch.device, base: Model | None = None
+        self,
+        folder: Path,
+        settings: Settings,
+        device: torch.device,
+        curriculum: Curriculum,
+        base: Model | None,
     ) -> None:
         self._folder, self._settings, self._saved_at = folder, settings, time.monotonic()
-        untrained = Model.untrained(settings.sizes, np.random.default_rng(settings.seed))
+        levels = dict.fromkeys(
+            [*LevelType, *(each for course in curriculum for each in course.teachers)]
+        )
+        untrained = Model.untrained(settings.sizes, np.random.default_rng(settings.seed), levels)
         self._training = settings.model_dump(exclude={"sizes"})
-        self._frozen = base.weights if base else {}
+        inherited, tunes = base.weights if base else {}, any(course.tunes for course in curriculum)
+        self._frozen = {
+            name: each for name, each in inherited.items() if not (tunes and ".q." in name)
+        }
         if base:
             self._training["base"] = base.training
         self.weights = {
             name: torch.tensor(array, device=device, requires_grad=name not in self._frozen)
-            for name, array in (untrained.weights | self._frozen).items()
+            for name, array in (untrained.weights | inherited).items()
         }
         self._optimiser = torch.optim.Adam(self.weights.values(), foreach=True)
         self.done: dict[str, int] = {}  # steps, by stage

@@ -12,7 +12,7 @@ from rlgdm.engine.curriculum import Episode
 from rlgdm.engine.search import search
 from rlgdm.engine.state import Observation, Score, Seat
 from rlgdm.model.forward import Summary, joint_values
-from rlgdm.model.graph import LevelType, Situation, action_features
+from rlgdm.model.graph import Situation, action_features
 from rlgdm.model.model import Model
 
 from .settings import Settings
@@ -24,7 +24,7 @@ REWARD_SCALE = 0.005  # gaps below this share of the cost count in proportion, l
 class Sight(NamedTuple):
     """An encoded state. The encoders are frozen, so it never goes stale."""
 
-    stack: tuple[LevelType, ...]
+    stack: tuple[str, ...]
     summaries: list[Summary]
     features: Singles
     advice: int
@@ -111,7 +111,7 @@ def play(
 
     def run(epsilon: float | None) -> list[Step]:
         steps: list[Step] = []
-        clock = Clock(episode.seconds, episode.steps)
+        clock = Clock(episode.seconds and episode.seconds * settings.time_factor, episode.steps)
         search(episode.start, lambda seat: Explorer(seat, epsilon, steps), model, clock, 1, seed)
         return steps
 

@@ -10,10 +10,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from rlgdm.engine.curriculum import Lesson
 from rlgdm.model.forward import Weights, encode, normalised, propagate, recover_edges, recover_nodes
-from rlgdm.model.graph import LevelType
 
-from .schedules import Schedule, information_gain, noise_level, schedule_for
-from .settings import Settings
+from .schedules import information_gain, noise_level, schedule_for
+from .settings import Schedule, Settings
 
 
 class TensorGraph(NamedTuple):
@@ -60,7 +59,7 @@ def diffusion_loss(clean: Tensor, previous: Tensor, current: Tensor, smoothness:
 
 
 def recovery_loss(
-    weights: Weights, level: LevelType, batch: Batch, step: int, embeddings: Tensor
+    weights: Weights, level: str, batch: Batch, step: int, embeddings: Tensor
 ) -> Tensor:
     nodes = recover_nodes(weights, level, embeddings)[batch.labelled]
     edges = recover_edges(weights, level, batch.graphs[step], embeddings)
@@ -68,7 +67,7 @@ def recovery_loss(
 
 
 def forward_diffusion(
-    weights: Weights, level: LevelType, batch: Batch, settings: Settings, generator: torch.Generator
+    weights: Weights, level: str, batch: Batch, settings: Settings, generator: torch.Generator
 ) -> tuple[Tensor, dict[str, float]]:
     """Lines 3 to 12 of Algorithm 1. Returns the loss, and figures for the log."""
     layers, steps = settings.sizes.layers, len(batch.graphs) - 1
@@ -77,7 +76,7 @@ def forward_diffusion(
     with torch.no_grad():
         previous = propagate(weights, level, batch.graphs[0], [0.0] * layers)
         clean = normalised(previous)
-    schedule, used, recovery, diffusion = Schedule.LINEAR, [], [], []
+    schedule, used, recovery, diffusion = settings.schedule or Schedule.LINEAR, [], [], []
     for step in range(1, steps + 1):
         sigma = noise_level(schedule, step / steps, *settings.noise_range)
         noise = sigma * torch.randn((layers, *clean.shape), generator=generator).to(clean.device)
@@ -89,7 +88,8 @@ def forward_diffusion(
         recovery.append(recovery_loss(weights, level, batch, step, embeddings))
         used.append(schedule)
         gain = information_gain(previous, current, degrees)
-        schedule, previous = schedule_for(gain, settings.gain_thresholds), current
+        schedule = settings.schedule or schedule_for(gain, settings.gain_thresholds)
+        previous = current
     losses = {"recovery": torch.stack(recovery).mean(), "diffusion": torch.stack(diffusion).mean()}
     figures = {name: loss.item() for name, loss in losses.items()}
     figures |= {each.value: used.count(each) / steps for each in Schedule}
@@ -97,7 +97,7 @@ def forward_diffusion(
 
 
 @torch.no_grad()
-def examine(weights: Weights, level: LevelType, batch: Batch, layers: int) -> dict[str, float]:
+def examine(weights: Weights, level: str, batch: Batch, layers: int) -> dict[str, float]:
     """How well the noisiest plans are recovered, and how much embeddings differ between nodes."""
     embeddings = encode(weights, level, batch.graphs[-1], layers)
     return {

@@ -1,16 +1,11 @@
 """The three noise schedules, and the information gain that switches between them (Eq. 6)."""
 
 import math
-from enum import StrEnum
 
 import torch
 from torch import Tensor
 
-
-class Schedule(StrEnum):
-    LINEAR = "linear"
-    COSINE = "cosine"
-    EXPONENTIAL = "exponential"
+from .settings import Schedule
 
 
 def noise_level(schedule: Schedule, fraction: float, low: float, high: float) -> float:

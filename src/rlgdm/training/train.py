@@ -10,8 +10,8 @@ import torch
 
 from rlgdm.engine.curriculum import Course, Curriculum, Lesson, Teacher
 from rlgdm.model.forward import level_weights
-from rlgdm.model.graph import LevelType
 from rlgdm.model.model import Model
+from rlgdm.model.weights import Backbone
 
 from .checkpoint import Run
 from .experience import play
@@ -46,7 +46,7 @@ def _solve_lessons(
 
 def _pretrain(
     run: Run,
-    level: LevelType,
+    level: str,
     teacher: Teacher,
     settings: Settings,
     device: torch.device,
@@ -73,7 +73,7 @@ def _pretrain(
 def _learn_controller(
     run: Run,
     course: Course,
-    taught: set[LevelType],
+    taught: set[str],
     settings: Settings,
     device: torch.device,
     report: Report,
@@ -117,24 +117,26 @@ def train(
 ) -> Model:
     """Train a model into `folder`, going on from its checkpoint if it has one.
 
-    A `base` gives its sizes and its levels, which stay as they are.
+    A `base` gives its sizes and its levels, which stay as they are unless a course tunes them.
     """
     inherited = set(base.levels if base else [])
     if base:
         settings = settings.model_copy(update={"sizes": base.sizes})
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    run = Run(folder, settings, device, base)
+    run = Run(folder, settings, device, curriculum, base)
     # The tensors are small: more threads gain little, and stall badly on a busy machine.
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
         for course in curriculum:
-            if base and inherited.issuperset(course.teachers):
+            if base and inherited.issuperset(course.teachers) and not course.tunes:
                 continue
             for level, teacher in course.teachers.items():
-                if level not in inherited:
+                if level not in inherited and settings.sizes.backbone != Backbone.NONE:
                     _pretrain(run, level, teacher, settings, device, report)
-            _learn_controller(run, course, inherited, settings, device, report)
+            _learn_controller(
+                run, course, set() if course.tunes else inherited, settings, device, report
+            )
             inherited |= course.teachers.keys()
     finally:
         torch.set_num_threads(threads)

@@ -44,7 +44,7 @@ class Shape:
             demands=[(11, 20), (1, 20), (1, 100)][generator.integers(3)],
             needed=0.2
             if generator.random() < 0.25
-            else between(generator, 1.5, min(depots, customers / 5) * 0.6),
+            else between(generator, 1.5, max(min(depots, customers / 5) * 0.6, 1.5)),
             capacity_spread=generator.choice([0, 0.15, 0.8]),
             rent=between(generator, 0.02, 3),
             vehicle_cost=generator.choice([0, 10, 20]),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlgdm.arrays import Ints
+from rlgdm.arrays import Floats, Ints
 from rlgdm.engine.state import Score
 from rlgdm.problems.compiled import seeded
 
@@ -50,6 +50,16 @@ class Editor:
         for person in people.tolist():
             self.roster.draft[person] = lines[person]
             swaps.trace(self.instance.true, self.roster, person)
+
+    def prices(self, people: Ints, days: slice) -> Floats:
+        """What each shift would cost in each of these cells, with all else as it is."""
+        costs = []
+        for person in people.tolist():
+            swaps.price_changes(
+                self.instance.true, self.roster, self.ledger, self.paths.cost, person
+            )
+            costs.append(self.paths.cost[days].copy())
+        return np.array(costs)
 
     def reply(self, person: int) -> float:
         """Give the person their best line beside everyone else's. Returns the saving."""

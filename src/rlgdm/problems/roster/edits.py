@@ -75,16 +75,11 @@ class EditState:
         return Observation(actions, lambda: self._levels(patch, edits), int(np.argmax(gains)))
 
     def _levels(self, patch: Patch, edits: list[Edit]) -> list[Level]:
-        editor, lines, costs = self._editor, self._now.lines[patch], []
-        for person in patch.people.tolist():
-            swaps.price_changes(
-                self._instance.true, editor.roster, editor.ledger, editor.paths.cost, person
-            )
-            costs.append(editor.paths.cost[patch.days].copy())
+        editor, taken = self._editor, np.eye(self._instance.shifts)[self._now.lines[patch]]
         ones, others, days, _ = np.array(edits).T[..., None, None]
         people = patch.people[:, None]
         touched = ((people == ones) | (people == others)) & (np.r_[patch.days] == days)
-        return stack(editor, patch, np.array(costs), np.eye(self._instance.shifts)[lines], touched)
+        return stack(editor, patch, editor.prices(*patch), taken, touched)
 
     def apply(self, action: Action, burst: Burst) -> None:
         self._weigh(action.move, math.inf)

@@ -1,0 +1,117 @@
+"""Fine-tuning a model's Q-heads on a user's own problems, and measuring whether that helped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from .api import solve
+from .engine.curriculum import Course, Episode
+from .errors import InputError
+from .measuring import Paired, paired
+from .model.model import Model, shipped_model
+from .problems.family import Problem
+from .training.settings import Settings
+from .training.train import Report, train
+
+FEWEST, HELD_OUT_SHARE, SEEDS = 6, 1 / 3, 3
+LEAST_HELD_OUT = 3
+# Gentler than a first training, since the heads already choose well.
+TUNING = {
+    "episodes": 100,
+    "learning_rate": 3e-4,
+    "exploration": (0.3, 0.1),
+    "imitation": (0.3, 0.1),
+}
+CONTENDERS = ("tuned", "base", "rule")
+
+
+@dataclass(frozen=True)
+class Tuning:
+    model: Model
+    held_out: list[int]  # positions among the problems
+    feasible: dict[str, int]  # runs, for each contender
+    # The tuned model's cost above the base's and the rule's, as a percentage of the dearer.
+    # None where too few problems had feasible plans from both.
+    changes: dict[str, Paired | None]
+
+    @property
+    def verdict(self) -> str:
+        change, lost = self.changes["base"], self.feasible["base"] - self.feasible["tuned"]
+        if change and change.low > 0:
+            return "tuning made the plans dearer; keep the base"
+        if change and change.high < 0 and lost <= 0:
+            return "tuning helped"
+        return "tuning was not shown to help"
+
+    def describe(self) -> list[str]:
+        runs = SEEDS * len(self.held_out)
+        lines = [f"{self.verdict}, on {len(self.held_out)} problems that it never saw"]
+        lines += [
+            f"  cost against the {name}, in % with its 95% interval: {change or 'too few plans'}"
+            for name, change in self.changes.items()
+        ]
+        counts = ", ".join(f"{name} {count}" for name, count in self.feasible.items())
+        return [*lines, f"  feasible runs of {runs}: {counts}"]
+
+
+def _split(problems: Sequence[Problem], seed: int) -> tuple[list[int], list[int]]:
+    """Into those to learn from and those to hold out. A copy of a problem counts once."""
+    distinct = [at for at, problem in enumerate(problems) if problem not in problems[:at]]
+    if len(distinct) < FEWEST:
+        raise InputError(f"tuning needs {FEWEST} different problems (found {len(distinct)})")
+    order = np.random.default_rng(seed).permutation(distinct).tolist()
+    count = max(round(HELD_OUT_SHARE * len(order)), LEAST_HELD_OUT)
+    return sorted(order[count:]), sorted(order[:count])
+
+
+def _change(tuned: np.ndarray, other: np.ndarray) -> Paired | None:
+    """Costs are by problem and seed, and are NaN where a plan breaks a rule."""
+    percentages = 100 * (tuned - other) / np.maximum(abs(tuned), abs(other)).clip(min=1e-12)
+    rows = [row[np.isfinite(row)] for row in percentages]
+    means = [row.mean() for row in rows if len(row)]
+    return paired(means) if len(means) > 1 else None
+
+
+def fine_tune(
+    problems: Sequence[Problem],
+    folder: str | Path,
+    *,
+    base: Model | None = None,
+    time_limit: float = 1.0,
+    settings: Settings | None = None,
+    report: Report = lambda stage, done, total: None,
+) -> Tuning:
+    """Tune `base` (by default the shipped model) into `folder`, on two thirds of the problems.
+
+    The rest are then solved by it, by the base and by the rule, each for `time_limit` seconds.
+    """
+    base, given = base or shipped_model(), settings or Settings()
+    chosen = Settings.from_dict(TUNING | given.model_dump(exclude_unset=True))
+    taught, held_out = _split(problems, chosen.seed)
+    for at, problem in enumerate(problems):
+        # Also finds a fault in the limit or the base, and loads the kernels, before any training.
+        first = solve(problem, time_limit, model=base, threads=1, callback=lambda _: True)
+        if first.reasons:
+            raise InputError(f"problem {at + 1} has no plan: {first.reasons[0]}")
+
+    def episode(generator: np.random.Generator) -> Episode:
+        problem = problems[generator.choice(taught)]
+        return Episode(problem.family.prepare(problem, None, False), seconds=time_limit)
+
+    model = train([Course("tuning", {}, episode, tunes=True)], Path(folder), chosen, report, base)
+    costs = np.zeros((len(CONTENDERS), len(held_out), SEEDS))
+    for done, (row, seed) in enumerate(np.ndindex(*costs.shape[1:]), 1):
+        for at, name in enumerate(CONTENDERS):  # in turn, so that all meet the same load
+            weights, controller = (
+                model if name == "tuned" else base,
+                "rule" if name == "rule" else "learned",
+            )
+            problem = problems[held_out[row]]
+            result = solve(problem, time_limit, seed=seed, model=weights, controller=controller)
+            costs[at, row, seed] = result.cost if result.feasible else np.nan
+        report("measuring", done, costs[0].size)
+    feasible = dict(zip(CONTENDERS, np.isfinite(costs).sum((1, 2)).tolist(), strict=True))
+    changes = {name: _change(costs[0], costs[at]) for at, name in enumerate(CONTENDERS) if at}
+    return Tuning(model, held_out, feasible, changes)
