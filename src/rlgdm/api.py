@@ -141,6 +141,7 @@ def solve(
     family, new_clock = _family_of(problem), _clock_maker(time_limit, steps)
     threads = usable_cores() if threads is None else threads
     _require_whole("threads", threads, 1, MOST_THREADS)
+    threads = threads if family.parallel else 1
     _require_whole("the seed", seed, 0)
     if controller not in CONTROLLERS:
         raise InputError(f"the controller must be {' or '.join(CONTROLLERS)}, not {controller!r}")

@@ -109,6 +109,7 @@ class Family(Generic[Data, Plan]):
     changes: Callable[[Data, Plan, Plan, tuple[Any, Any]], Changes] = changed_lines
     template: Callable[[], Data] | None = None  # a small problem as a planner would have it
     geojson: Callable[[Data, Plan, Any], dict[str, Any]] | None = None
+    parallel: bool = True  # False for a search that holds the GIL, which then gets one thread
 
 
 AnyFamily = Family[Any, Any]
