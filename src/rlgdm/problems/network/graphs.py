@@ -1,8 +1,10 @@
 """The location and routing levels as the encoders see them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from rlgdm.arrays import Flags, Ints
+from rlgdm.arrays import Flags, Floats, Ints
 from rlgdm.model.graph import EDGE_FEATURES, NEIGHBOURS, NODE_FEATURES, Graph, Level, LevelType
 
 from .annealer import Annealer
@@ -82,6 +84,46 @@ class LocationGraphs:
         return Level(LevelType.LOCATION, self.graph(is_open), whole, touched)
 
 
+class Visits(NamedTuple):
+    """How a plan serves each stop."""
+
+    at_end: Flags  # next to the depot
+    route_size: np.ndarray
+    arriving: np.ndarray  # the leg's cost
+    leaving: np.ndarray
+    round_trip: np.ndarray
+    demand: Floats
+    load: Floats  # of its vehicle
+    capacity: Floats | float
+
+
+class RoutingFeatures:
+    """Arrays only, so that any family can use it. `legs` lead to the `neighbours`."""
+
+    def __init__(self, neighbours: Ints, legs: np.ndarray, typical_leg: float) -> None:
+        self._neighbours, self._leg = neighbours, typical_leg
+        self._nodes = np.zeros((len(legs), NODE_FEATURES), np.float32)
+        self._nodes[:, 9] = _ratio(legs.mean(1), self._leg)
+        self._edges = np.zeros((*legs.shape, EDGE_FEATURES), np.float32)
+        self._edges[..., 3] = 2 * _ratio(legs, self._leg)
+
+    def of(self, visits: Visits, driven: Flags, same_route: Flags) -> Graph:
+        at_end, route_size, arriving, leaving, trip, demand, load, capacity = visits
+        nodes, edges, leg = self._nodes.copy(), self._edges.copy(), self._leg
+        nodes[:, 0] = at_end
+        nodes[:, 1] = np.minimum(load / capacity, 2)
+        nodes[:, 2] = 2 / route_size.clip(min=1)
+        nodes[:, 3] = _ratio(np.minimum(leaving, arriving), leg)
+        nodes[:, 4] = _ratio(np.maximum(leaving, arriving), leg)
+        nodes[:, 5] = _ratio(trip, 4 * leg)
+        nodes[:, 6] = 2 * _ratio(trip, float(trip.mean()))
+        nodes[:, 7] = 4 * np.minimum(demand / capacity, 1)
+        nodes[:, 8] = _ratio(demand, float(demand.mean()))
+        edges[..., 0], edges[..., 1] = driven, same_route
+        edges[..., 2] = np.tanh((trip[self._neighbours] - trip[:, None]) / (2 * leg))
+        return Graph(nodes, self._neighbours, edges)
+
+
 class RoutingGraphs:
     """Nodes are a level's stops in the busiest period, each joined to its nearest.
 
@@ -93,39 +135,29 @@ class RoutingGraphs:
         rows, self.sites = instance.stops_at[level], instance.sites_at[level]
         busiest = np.bincount(instance.period).argmax()
         self.stops = rows.start + np.flatnonzero(instance.period[rows] == busiest)
-        self._leg = instance.leg if instance.plain else instance.spacing[level] or 1.0
+        leg = instance.leg if instance.plain else instance.spacing[level] or 1.0
         self._places = instance.place[self.stops]
         self._near = _first(np.roll(layout.neighbours[self.stops], -1, axis=1))
         self.neighbours = self.stops.searchsorted(self._near)
         legs = layout.leaving[self._places[:, None], instance.place[self._near]]
-        self._nodes = np.zeros((len(legs), NODE_FEATURES), np.float32)
-        self._nodes[:, 9] = _ratio(legs.mean(1), self._leg)
-        self._edges = np.zeros((*legs.shape, EDGE_FEATURES), np.float32)
-        self._edges[..., 3] = 2 * _ratio(legs, self._leg)
+        self._features = RoutingFeatures(self.neighbours, legs, leg)
 
     def graph(self, annealer: Annealer) -> Graph:
-        routes, near, leg = annealer.routes, self._near, self._leg
+        routes, near = annealer.routes, self._near
         route, after, before = (
             each[self.stops] for each in (routes.route, routes.after, routes.before)
         )
-        arc = routes.arc[self.stops]
         homes = annealer.homes[self.stops].clip(min=self.sites.start)
-        trip = self._instance.round_trips(homes, self._places)
-        demand, load, capacity = annealer.loads(self.stops)
-        nodes, edges = self._nodes.copy(), self._edges.copy()
-        nodes[:, 0] = np.maximum(after, before) >= len(self._instance.place)
-        nodes[:, 1] = np.minimum(load / capacity, 2)
-        nodes[:, 2] = 2 / routes.size[route].clip(min=1)
-        nodes[:, 3] = _ratio(np.minimum(arc, routes.arc[before]), leg)
-        nodes[:, 4] = _ratio(np.maximum(arc, routes.arc[before]), leg)
-        nodes[:, 5] = _ratio(trip, 4 * leg)
-        nodes[:, 6] = 2 * _ratio(trip, float(trip.mean()))
-        nodes[:, 7] = 4 * np.minimum(demand / capacity, 1)
-        nodes[:, 8] = _ratio(demand, float(demand.mean()))
-        edges[..., 0] = (near == after[:, None]) | (near == before[:, None])
-        edges[..., 1] = routes.route[near] == route[:, None]
-        edges[..., 2] = np.tanh((trip[self.neighbours] - trip[:, None]) / (2 * leg))
-        return Graph(nodes, self.neighbours, edges)
+        visits = Visits(
+            np.maximum(after, before) >= len(self._instance.place),
+            routes.size[route],
+            routes.arc[before],
+            routes.arc[self.stops],
+            self._instance.round_trips(homes, self._places),
+            *annealer.loads(self.stops),
+        )
+        driven = (near == after[:, None]) | (near == before[:, None])
+        return self._features.of(visits, driven, routes.route[near] == route[:, None])
 
     def level(self, annealer: Annealer, touched: Flags, has_parents: bool) -> Level:
         homes = (annealer.homes[self.stops] - self.sites.start).clip(min=0)
