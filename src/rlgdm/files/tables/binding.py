@@ -5,16 +5,24 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from .cells import Context, Name, as_text
+from .cells import TOTAL, Context, Name, as_text
 from .faults import Entry, Faults, Origin
-from .headings import IGNORED, Headings, Meaning, lookalike, sounds_like_a_rule, texts_of
+from .headings import IGNORED, Headings, Meaning, sounds_like_a_rule, texts_of
 from .lists import Keyed, is_dated, is_numeric, put
 from .schema import Column
 from .sheets import Row, Sheet, Unreadable, header_at, require_size
-from .spellings import UNITS, CellError, Spellings
+from .spellings import UNITS, CellError, Spellings, may_be_swapped
 
 WHOLE = r"(\d+)(?:[.,]0)?"
+SWAPPED = (
+    "has some dates as text, so the spreadsheet may have swapped day and month in the others; "
+    "check those, and type the text again as dates"
+)
 RENAME = f"rename it, or put {IGNORED} before it to have it left out"
+
+
+class HeaderError(ValueError):
+    """A sheet has rows, but none that is a header."""
 
 
 class Binding:
@@ -33,6 +41,8 @@ class Binding:
         self.meanings: dict[int, Meaning] = {}
         self.units: dict[str, str] = {}  # that headings give to loads, with the place of each
         self._unsettled: list[int] = []
+        self._doubtful: set[int] = set()  # misspelt, so that their cells may mean something else
+        self._filled = set[int]().union(*(row.cells for row in rows))
         found = {index: headings.plain(text) for index, text in origin.headings.items()}
         for index, meaning in sorted(
             found.items(), key=lambda each: each[1].rank if each[1] else 0
@@ -50,8 +60,7 @@ class Binding:
         fit, top = header_at(filled, headings.fit)
         if not fit:
             names = ", ".join(column.name for column in headings.columns if column.hint.shown)
-            faults.at(Origin(sheet.place), None, None, f"no row names its columns: {names}")
-            return None
+            raise HeaderError(f"no row names its columns: {names}")
         header, rows = filled[top], filled[top + 1 :]
         require_size(sheet.place, len(rows), most, "rows")
         if len(header.cells) > 2:  # printed exports repeat it
@@ -62,6 +71,7 @@ class Binding:
             if isinstance(cell, Unreadable):
                 binding._refuse(index, cell.reason)
         binding._strays()
+        binding._foot()
         return binding
 
     def _refuse(self, index: int, text: str) -> None:
@@ -72,17 +82,34 @@ class Binding:
 
     def _strays(self) -> None:
         """Cells under no heading. Past a CSV file's last, they mean that the row has slipped."""
-        known, strays = self.origin.headings.keys(), set[int]()
-        for row in self.rows:
-            if not row.cells.keys() <= known:
-                strays |= row.cells.keys() - known
-                if self.separator and max(row.cells) > max(known):
-                    text = (
-                        f"has more cells than headings; quote a value that holds {self.separator!r}"
-                    )
-                    self._faults.at(self.origin, row.number, max(known) + 1, text)
-        for index in sorted(strays):
+        last = max(self.origin.headings)
+        for row in self.rows if self.separator and max(self._filled, default=0) > last else []:
+            if max(row.cells) > last:
+                text = f"has more cells than headings; quote a value that holds {self.separator!r}"
+                self._faults.at(self.origin, row.number, None, text)
+                row.cells.clear()  # whatever else is wrong with it follows from that
+                self._faults.lost = True
+        for index in sorted(self._filled - self.origin.headings.keys()):
             self._leave_out(f"{self.origin.named(index)}, which has no heading")
+
+    def _foot(self) -> None:
+        """Totals and notes under a table would pass for records that have little but an id."""
+        at = self.origin.column_of("id")
+        rows = self.rows = [row for row in self.rows if row.cells.keys() & self.origin.headings]
+        full = [place for place, row in enumerate(rows) if len(row.cells) > 1]
+        end = len(full)
+        if (
+            at is not None
+            and 0 < end == full[-1] + 1 < len(rows)
+            and rows[end].number > rows[end - 1].number + 1
+        ):
+            text = "may be a note; delete it, or else the empty row above it"
+            self._faults.at(self.origin, rows[end].number, at, text)
+            del rows[end:]
+        at = min(self.origin.headings) if at is None else at
+        if len(rows) > 1 and TOTAL.fullmatch(as_text(rows[-1].cells.get(at))):
+            text = "may be a row of totals; delete it, or else put the name in double quotes"
+            self._faults.at(self.origin, rows.pop().number, at, text)
 
     def _bind(self, index: int, meaning: Meaning) -> None:
         key = (meaning.column.name, *meaning.path)
@@ -97,17 +124,19 @@ class Binding:
         return (row.cells[index] for row in self.rows if index in row.cells)
 
     def _unknown(self, index: int, heading: str) -> None:
-        columns = {column.name: column for column in self._headings.columns}
-        absent = [name for name in columns if self.origin.column_of(name) is None]
-        read = [name for name, column in columns.items() if not column.hint.derived]
-        shown = [name for name in absent if name in read and columns[name].hint.shown]
-        if name := lookalike(heading, read, shown):
-            self._refuse(index, f"{heading!r:.60} looks like {name}; {RENAME}")
-            if name in absent:  # so that its absence is not a fault as well
-                self._bind(index, Meaning(columns[name]))
+        absent = [
+            each
+            for each in self._headings.columns
+            if self.origin.column_of(each.name) is None and not each.hint.derived
+        ]
+        if column := self._headings.resembled(heading, absent):
+            self._refuse(index, f"{heading!r:.60} looks like {column.name}; {RENAME}")
+            if column in absent:  # so that its absence is not a fault as well
+                self._bind(index, Meaning(column))
+                self._doubtful.add(index)
         elif sounds_like_a_rule(heading):
             self._refuse(index, f"{heading!r:.60} looks like a rule, but is none; {RENAME}")
-        elif any(True for _ in self.cells(index)):
+        elif index in self._filled:
             self._leave_out(self.origin.named(index))
 
     def settle(self, context: Context) -> None:
@@ -135,6 +164,8 @@ class Binding:
                 spellings.numbers.append(partial(self.cells, index))
             if is_dated(meaning.column.cell):
                 spellings.dates.append(partial(self.cells, index))
+                if may_be_swapped(self.cells(index)):
+                    self._refuse(index, SWAPPED)
 
     def ids(self, context: Context) -> list[str] | None:
         """Whole numbers lose the .0 that an export gave them."""
@@ -178,7 +209,9 @@ class Binding:
                     try:
                         self._store(entry, meaning, cell, context)
                     except CellError as error:
-                        self._faults.add(entry, (meaning.column.name, *meaning.path), str(error))
+                        entry.faulty.add(meaning.column.name)
+                        if index not in self._doubtful:
+                            self._faults.at(self.origin, number, index, str(error))
             if entry or entry.faulty:
                 entries.append(entry)
         return entries

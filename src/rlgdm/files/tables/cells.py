@@ -15,6 +15,9 @@ NOTHING = "none"  # an empty list, as against an empty cell
 EXACT_DIGITS = 1e15  # a spreadsheet rounds longer numbers
 SERIAL_EPOCH = datetime.date(1899, 12, 30)
 SERIALS_NEAR = 366  # days around a problem's start, within which a number may be a date
+ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")  # a long number, as a spreadsheet saves it in a CSV file
+TOTAL = re.compile(r"(?i)(grand |sub-?)?totals?:?|sum:?")
+LAST_HOUR = 24
 FLAGS = dict.fromkeys(("yes", "y", "true", "1", "x", "ja", "wahr", "oui", "vrai"), True)
 FLAGS |= dict.fromkeys(("no", "n", "false", "0", "nein", "falsch", "non", "faux"), False)
 
@@ -48,6 +51,7 @@ class Cell:
     holds: ClassVar[str]  # for the reference
     numeric: ClassVar[bool] = False
     dated: ClassVar[bool] = False
+    compound: ClassVar[bool] = False
 
     def parse(self, value: Any, context: Context) -> Any:
         raise NotImplementedError
@@ -63,7 +67,11 @@ class Cell:
         if isinstance(value, Unreadable):
             raise CellError(value.reason)
         # Records from Python may hold lists and mappings, which are the model's to judge.
-        return value if isinstance(value, list | dict) else self.parse(value, context)
+        if isinstance(value, list | dict):
+            if not self.compound:
+                raise _expected("a single value", value)
+            return value
+        return self.parse(value, context)
 
     def written(self, value: Any, context: Context) -> Any:
         """As plainly as reads back the same."""
@@ -82,20 +90,23 @@ class Name(Cell):
     blanks: tuple[str, ...] = ()  # the words for None
     holds = "text"
 
+    def _coins(self, names: Names) -> bool:
+        return self.coins or (len(self.kinds) == 1 and self.kinds[0] in names.unlisted)
+
     def parse(self, value: Any, context: Context) -> str | None:
         name, names = unquoted(value), context.names
         if name is None:
-            if isinstance(value, float) and abs(value) >= EXACT_DIGITS:
-                raise CellError("a spreadsheet rounds so long a number; format the cell as text")
             name = unicodedata.normalize("NFC", as_text(value))
-            if self.coins:
+            if ROUNDED.fullmatch(name) or (type(value) is float and abs(value) >= EXACT_DIGITS):
+                raise CellError("a spreadsheet rounds so long a number; format the cell as text")
+            if self._coins(names):
                 return names.coined(name, self.kinds[0])
             meant = names.meant(name, self.kinds) if self.kinds else name
             if name.lower() in (self.blanks if meant is None else self.blanks[:1]):
                 return None
             name = meant or name
         listed = self.strict and self.kinds and all(kind in names.exact for kind in self.kinds)
-        if listed and not self.coins and names.meant(name, self.kinds) != name:
+        if listed and not self._coins(names) and names.meant(name, self.kinds) != name:
             kinds = " or ".join(kind.replace("_", " ") for kind in self.kinds)
             if name.lower() not in self.blanks[:1]:
                 raise CellError(f"{name!r:.60} is not one of the {kinds}")
@@ -104,7 +115,8 @@ class Name(Cell):
     def spelt(self, value: str | None, careful: bool) -> str:
         if value is None:
             return self.blanks[0]
-        return value if is_safe(value) and not careful else quoted(value)
+        plain = is_safe(value) and not careful and not TOTAL.fullmatch(value)
+        return value if plain else quoted(value)
 
 
 @dataclass(frozen=True)
@@ -124,6 +136,13 @@ class Number(Cell):
 
     def spelt(self, value: float | None, careful: bool) -> Any:
         return self.blank if value is None else value
+
+
+def in_units(value: Any, unit: datetime.timedelta) -> Any:
+    """A duration, or durations by name, as numbers."""
+    if type(value) is dict:
+        return {key: in_units(each, unit) for key, each in value.items()}
+    return value / unit if isinstance(value, datetime.timedelta) else value
 
 
 def _span(value: Any) -> datetime.timedelta | None:
@@ -152,6 +171,8 @@ class Duration(Cell):
         if (span := _span(value)) is not None:
             return span
         if isinstance(value, str):
+            if self.on_the_clock and (exact := unquoted(value)) is not None:
+                return exact
             if self.blank and value.lower() in (self.blank, "-"):
                 return None
             if self.on_the_clock and re.fullmatch(r"0\d[.,]?[0-5]\d|[12]?\d[.,][03]0", value):
@@ -167,7 +188,9 @@ class Duration(Cell):
     def written(self, value: float | None, context: Context) -> Any:
         if value is None:
             return self.blank
-        return clock(value) if self.on_the_clock and not value % 1 and value < 1e6 else value
+        if self.on_the_clock and not value % 1 and value < 1e6:
+            return clock(value)
+        return quoted(repr(value)) if self.on_the_clock and value <= LAST_HOUR else value
 
 
 class Clock(Cell):
@@ -257,6 +280,8 @@ class Day(Cell):
             return name
         if (day := self._single(value, context)) is not None:
             return day
+        if len(text) > 3 and (weekday := weekday_of(text)) is not None:  # such as Tues
+            return text if text.lower() in WEEKDAYS else WEEKDAYS[weekday]
         for separator in (r"\.\.+|[–—…]| - | to ", "-"):
             if len(ends := [end.strip() for end in re.split(separator, text)]) == 2:
                 first, last = map(weekday_of, ends)

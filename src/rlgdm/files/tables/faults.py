@@ -81,6 +81,7 @@ class Faults:
     def __init__(self) -> None:
         self._rows: dict[tuple[Origin | None, int | None, str], dict[int, None]] = defaultdict(dict)
         self.notes: list[str] = []
+        self.lost = False  # whether rows could not be read, so that others cannot be judged
 
     def __bool__(self) -> bool:
         return bool(self._rows)

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,11 @@ def is_table(value: object) -> bool:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
-        value = (
-            value.astype("datetime64[us]").tolist() if value.dtype.kind == "M" else value.tolist()
-        )
+        # In nanoseconds, a time would become a bare number.
+        timed = value.dtype.kind in "mM"
+        value = (value.astype(f"{value.dtype.kind}8[us]") if timed else value).tolist()
+    if isinstance(value, Decimal):  # as databases give numbers
+        value = float(value)
     if isinstance(value, str):
         return value.strip() or None
     if isinstance(value, list | tuple | set | Mapping):
@@ -35,7 +38,9 @@ def _columns(table: Any, grid: bool) -> list[tuple[Any, list[Any]]]:
     columns = []
     named = any(name is not None and name not in table.columns for name in table.index.names)
     labels = (grid and set(table.index) & set(table.columns)) or table.index.dtype.kind not in "iu"
-    for label, column in (table.reset_index() if named or (grid and labels) else table).items():
+    for label, column in (
+        table.reset_index(allow_duplicates=True) if named or (grid and labels) else table
+    ).items():
         values = [_plain(value) for value in column]
         moments = [value for value in values if isinstance(value, datetime.datetime)]
         # A frame has no type for dates, so a column of midnights is one of dates.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .binding import Binding
-from .cells import Context, Day, Name, as_text
+from .cells import Context, Day, Duration, Name, as_text
 from .faults import Entry, Faults, Origin
 from .headings import IGNORED, Headings, texts_of
 from .names import unquoted
@@ -20,11 +20,12 @@ TWIN = " (first)"  # after an id that two rows share
 def _pairs(table: Table) -> Headings:
     """The same values, with a row for each."""
     ends, value = table.columns[0].cell, table.columns[1].cell
-    labels = f"{singular(table.name)},km,miles,minutes,cost"
+    timed = isinstance(value, Duration)
+    labels = "minutes,duration,travel time" if timed else "km,miles,cost,distance km"
     columns = [
         Column("from", ends, Hint("", aliases="origin")),
         Column("to", ends, Hint("", aliases="destination")),
-        Column("value", value, Hint("", aliases=labels)),
+        Column("value", value, Hint("", aliases=f"{singular(table.name)},{labels}")),
     ]
     return Headings(table.name, columns)
 
@@ -48,6 +49,7 @@ class Grid:
         elif any(len(row.cells) > 1 for row in filled):
             what = "dates" if isinstance(self._across, Day) else "ids"
             faults.at(self.origin, None, None, f"no row has the {what} that head its columns")
+            faults.lost = True
 
     def _lists_pairs(self, row: Row) -> bool:
         if not isinstance(self._across, Name):
@@ -97,6 +99,7 @@ class Grid:
                     self._faults.add(pair, "value", "an earlier row gives this pair another value")
         if self.origin.column_of("value") is None:
             self._faults.at(self.origin, self.origin.header, None, "no column is called value")
+            self._faults.lost = True
         return list(rows.values())
 
     def _keys(self, left: int, context: Context) -> dict[int, Any]:

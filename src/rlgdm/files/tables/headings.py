@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from itertools import islice
 from typing import NamedTuple
 
 from .cells import Context, Duration, as_text
@@ -16,9 +17,12 @@ from .spellings import CURRENCY, UNITS, CellError
 IGNORED = "#"  # before a heading or a sheet's name
 LONGEST = 200  # characters of a heading that is compared with the known ones
 ALIKE = 0.8  # difflib's ratio: one slip in five letters
+TITLE_FIT = 0.1  # a table's name alone in a row is its header only if no other row is
+KEYED_FIT = 0.2  # of a header that has only the likes of `capacity (kg)`
 BRACKETED = r"[(\[](.*)[)\]]"
 LAYOUT = r"h+:mm|yyyy-mm-dd( hh:mm)?"
-RULE_WORDS = {"min", "max", "must", "limit"}
+RULE_WORDS = {"min", "max", "must", "limit", "capacity", "window", "deadline", "setup"}
+RULE_WORDS |= {"availability", "unavailable", "holiday", "vacation"}
 SHORT = {"minimum": "min", "maximum": "max"}
 
 
@@ -50,7 +54,7 @@ def lookalike(heading: str, known: Iterable[str], absent: Iterable[str]) -> str 
 
 
 def sounds_like_a_rule(heading: str) -> bool:
-    return not RULE_WORDS.isdisjoint(words_of(heading))
+    return not RULE_WORDS.isdisjoint(map(singular, words_of(heading)))
 
 
 class Meaning(NamedTuple):
@@ -66,14 +70,16 @@ EXACT, ALIAS, LAST_RESORT = range(3)
 class Headings:
     def __init__(self, table: str, columns: list[Column]) -> None:
         self.columns, self._meanings = columns, dict[str, Meaning]()
+        self._table = table
         for column in columns:
             self._add(column.name, Meaning(column))
         for column in columns:
             name = column.name
-            for alias in (singular(name), f"{name}s", *column.hint.aliases.split(",")):
+            for alias in (name, singular(name), f"{name}s", *column.hint.aliases.split(",")):
                 self._add(alias, Meaning(column, rank=ALIAS))
-            if "minutes" in name:
-                self._add(name.replace("minutes", "hours"), Meaning(column, (), "hours", ALIAS))
+                if "minutes" in alias:
+                    hours = alias.replace("minutes", "hours")
+                    self._add(hours, Meaning(column, (), "hours", ALIAS))
             if name == "id":
                 one = "person" if table == "staff" else singular(table)
                 for alias in (one, table, f"{one} id", f"{one} no", f"{table} id", "code"):
@@ -103,6 +109,14 @@ class Headings:
                 return meaning
         return None if ":" in heading[:-1] else self._meanings.get(key_of(heading))
 
+    def resembled(self, heading: str, absent: list[Column]) -> Column | None:
+        """The column that it misspells, by its own name or, if it is absent, by another."""
+        known = {
+            alias: each for each in absent for alias in each.hint.aliases.split(",") if alias
+        } | {each.name: each for each in self.columns if not each.hint.derived}
+        shown = [each.name for each in absent if each.hint.shown]
+        return known.get(lookalike(heading, known, shown) or "")
+
     def _keyed_starts(self, heading: str) -> Iterable[tuple[Column, Keyed, str]]:
         for column in self.columns:
             if isinstance(column.cell, Keyed):
@@ -118,13 +132,14 @@ class Headings:
             explicit, inner = rest.startswith(":"), re.fullmatch(BRACKETED, rest)
             parts = split(inner[1] if inner else rest.removeprefix(":"), ":")
             kinds, names = cell.keys[0].kinds, context.names
-            if explicit or inner or names.meant(parts[0], kinds):
+            known = names.meant(parts[0], kinds)
+            if explicit or inner or known:
                 try:
                     path = cell.path(parts, context)
                 except CellError as error:
                     fault = fault or error
                     continue
-                if explicit or names.meant(path[0], kinds):
+                if explicit or known:
                     return Meaning(column, path)
         if fault:
             raise fault
@@ -140,9 +155,12 @@ class Headings:
         return None
 
     def fit(self, row: Row) -> float:
+        if len(row.cells) == 1 and key_of(as_text(*row.cells.values())) == key_of(self._table):
+            return TITLE_FIT
         meanings = (self.plain(cell) for cell in row.cells.values() if isinstance(cell, str))
         ranks = {each.column.name: each.rank for each in meanings if each}
-        return sum(1 / (1 + rank) for rank in ranks.values())
+        keyed = (any(self._keyed_starts(as_text(cell))) for cell in islice(row.cells.values(), 9))
+        return sum(1 / (1 + rank) for rank in ranks.values()) or KEYED_FIT * any(keyed)
 
 
 def texts_of(cells: Mapping[int, object]) -> dict[int, str]:

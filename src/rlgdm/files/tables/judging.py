@@ -11,6 +11,7 @@ from rlgdm.errors import InputError, said
 from rlgdm.records import Record
 
 from .faults import Entry, Faults
+from .grids import CELLS
 from .schema import Form, singular
 
 
@@ -28,9 +29,8 @@ def _traced(document: Entry, path: tuple[Any, ...]) -> tuple[list[Entry], tuple[
     if len(entries) == 1 and len(path) > 1:  # a table whose rows became plain values
         for index, entry in enumerate(document.rows.get(path[0], [])):
             if path[1] in (index, entry.get("id")):
-                return [document, entry], ("cells", *path[2:]) if "cells" in entry else (
-                    [*entry][-1],
-                )
+                rest = (CELLS, *path[2:]) if CELLS in entry else ([*entry][-1],)
+                return [document, entry], rest
     return entries, rest
 
 
@@ -47,7 +47,7 @@ class Judge:
         entries, rest = _traced(self._document, error["loc"])
         entry, name = entries[-1], rest[0] if rest else ""
         tables = self._form.tables
-        if name in entry.faulty or (entry.faulty and not name):
+        if name in entry.faulty or (not name and (entry.faulty or self._faults.lost)):
             return
         if len(entries) == 1 and name in tables:
             lacking = error["type"] in ("missing", "too_short")
@@ -55,7 +55,8 @@ class Judge:
             text = (
                 f"the table {title} is missing or empty" if lacking else f"{title}: {said(error)}"
             )
-            self._faults.general(text)
+            if not (lacking and self._faults.lost):
+                self._faults.general(text)
             entry.faulty.add(name)
         elif error["type"] != "missing" or len(rest) > 1:
             text = said(error, quoting=True)
@@ -96,39 +97,53 @@ class Judge:
         """Beside other faults, only those that cannot follow from them."""
         cause, alone = error.get("ctx", {}).get("error"), not self._faults
         messages = cause.faults if isinstance(cause, InputError) else [said(error)]
-        suspect = {id(e) for e in self._document.parts() if e.faulty}
+        dropped = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, self._dropped))})(?!\w)")
+        suspect = {id(e) for e in self._document.parts() if any(p.faulty for p in e.parts())}
+        suspect.discard(id(self._document))
         for entry, column, text in self._located(messages):
             if entry is None:
                 if alone:
                     self._faults.general(text)
-            elif id(entry) not in suspect and not any(name in text for name in self._dropped):
+            elif id(entry) not in suspect and not (self._dropped and dropped.search(text)):
                 self._faults.add(entry, column, text)
 
-    def _drop_faulty(self) -> None:
+    def _clear_faulty(self) -> None:
+        """The rest of a row stays, since others may refer to its id or its skills."""
+        for entry in self._document.parts():
+            for name in entry.faulty:
+                entry.pop(name, None)
+
+    def _drop_faulty(self, errors: list[ErrorDetails]) -> None:
+        places = {error["loc"][:2] for error in errors}
         for table in self._form.tables:
             if isinstance(rows := self._document.get(table), list) and self._rows(table) == rows:
-                sound = [not any(part.faulty for part in entry.parts()) for entry in rows]
-                pairs = list(zip(rows, sound, strict=True))
-                self._dropped |= {str(e["id"]) for e, kept in pairs if not kept and "id" in e}
-                self._document[table] = [entry for entry, kept in pairs if kept]
+                self._document[table] = [
+                    e for at, e in enumerate(rows) if (table, at) not in places
+                ]
+                gone = (e for at, e in enumerate(rows) if (table, at) in places)
+                self._dropped |= {str(entry["id"]) for entry in gone if "id" in entry}
+
+    def _validated(self) -> tuple[Record | None, list[ErrorDetails]]:
+        try:
+            return self._form.model.model_validate(self._document), []
+        except ValidationError as error:
+            return None, error.errors(include_url=False)
 
     def record(self) -> Record | None:
-        try:
-            return self._form.model.model_validate(self._document)
-        except ValidationError as error:
-            errors = error.errors(include_url=False)
-        if errors[0]["loc"]:
-            for each in errors:
-                self._of_a_value(each)
-            # The faults that span rows show only once every row is sound.
-            self._drop_faulty()
-            try:
-                self._form.model.model_validate(self._document)
-            except ValidationError as error:
-                errors = error.errors(include_url=False)
-        if not errors[0]["loc"] and not self._document.faulty:
+        record, errors = self._validated()
+        for error in errors:
+            if error["loc"]:
+                self._of_a_value(error)
+        # The faults that span rows show only once every row is sound.
+        if errors and errors[0]["loc"]:
+            self._clear_faulty()
+            errors = self._validated()[1]
+        if errors and errors[0]["loc"]:
+            self._drop_faulty(errors)
+            errors = self._validated()[1]
+        if errors and not (errors[0]["loc"] or self._document.faulty or self._faults.lost):
             self._of_the_whole(errors[0])
-        return None
+        return record
 
 
 def judged(form: Form, document: Entry, faults: Faults) -> Record:

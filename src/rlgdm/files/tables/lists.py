@@ -27,6 +27,7 @@ class Listed(Cell):
     item: Cell
     separator: str = COMMAS
     joiner: str = ", "
+    compound = True
 
     def described(self) -> str:
         return f"list of: {self.item.described()}" if self.joiner == ", " else self.item.described()
@@ -58,6 +59,7 @@ class Keyed(Cell):
     leaf: Cell
     # What may stand with no colon: a value, or a name whose value is 1.
     alone: Literal["value", "name"] | None = None
+    compound = True
 
     def described(self) -> str:
         return self.leaf.described() if self.alone == "value" else "name: number, …"
@@ -126,6 +128,7 @@ class Joined(Cell):
     """A record's fields in order, as `A: 2`. The last may be left out."""
 
     fields: tuple[tuple[str, Cell], ...]
+    compound = True
 
     def described(self) -> str:
         return ": ".join(name for name, _ in self.fields)

@@ -6,6 +6,7 @@ from typing import Any
 from .faults import Entry, Faults
 from .grids import CELLS, CORNER, TWIN
 from .schema import Document
+from .sheets import MOST_CELLS, require_size
 
 IN_ORDER = "from / to, all places"  # the corner of a matrix that is held by position
 
@@ -55,8 +56,10 @@ def nest_matrix(
     lacking = [label for label in labels if label not in listed]
     if positional and lacking:
         faults.at(origin, None, None, f"has no row and column for {lacking[0]}")
+        faults.lost = True
         del document[name]
     elif positional or (entries[0].get(CORNER) == IN_ORDER and not lacking):
+        require_size(origin.place, len(labels) ** 2, MOST_CELLS, "cells")
         document[name] = [[matrix[a].get(b, 0 if a == b else None) for b in labels] for a in labels]
         by_id = {entry["id"]: entry for entry in entries}
         document.rows[name] = [by_id.get(label, entries[0]) for label in labels]

@@ -27,7 +27,7 @@ def quoted(text: str) -> str:
 def unquoted(value: object) -> str | None:
     if isinstance(value, str) and len(value) > 1 and value[0] == value[-1] == '"':
         with suppress(ValueError):
-            return str(json.loads(value))
+            return str(json.loads(value)).encode().decode()  # half a surrogate pair is no text
     return None
 
 
@@ -52,6 +52,7 @@ class Names:
 
     def __init__(self, known: Mapping[str, Iterable[str]] | None = None) -> None:
         self.exact: dict[str, dict[str, None]] = {}  # in order
+        self.unlisted: set[str] = set()  # kinds whose table is left out
         self._loose: dict[str, dict[str, list[str]]] = {}
         for kind, names in (known or {}).items():
             self.define(kind, names)

@@ -7,11 +7,11 @@ from typing import Any
 
 from rlgdm.records import Record
 
-from .binding import RENAME, Binding
+from .binding import RENAME, Binding, HeaderError
 from .cells import Context
 from .faults import Entry, Faults, Origin
 from .grids import Grid
-from .headings import IGNORED, Headings, key_of, lookalike
+from .headings import IGNORED, Headings, key_of, lookalike, sounds_like_a_rule
 from .judging import judged
 from .names import Names
 from .schema import SETTINGS, Form, Shape, Table, singular
@@ -56,7 +56,11 @@ def sorted_out(form: Form, sheets: Sequence[Sheet], faults: Faults) -> dict[str,
         if table := table_like(sheet.name, form, found):
             faults.general(f"{sheet.place} looks like the table {table}; {RENAME}")
             found.setdefault(table, sheet)
-        elif not sheet.name.startswith(IGNORED) and key_of(sheet.name) != key_of(GUIDE):
+        elif sheet.name.startswith(IGNORED) or key_of(sheet.name).endswith(key_of(GUIDE)):
+            continue
+        elif sounds_like_a_rule(sheet.name):
+            faults.general(f"{sheet.place} looks like a table of rules, but is none; {RENAME}")
+        else:
             faults.notes.append(f"left out {sheet.place}")
     return found
 
@@ -79,6 +83,8 @@ class Reader:
             ids = binding.ids(self._context(binding.separator))
             if ids and name not in self._given:
                 self._names.define(name, ids)
+        owners = {name for table in self._form.tables.values() for name in table.owners}
+        self._names.unlisted = owners - self._names.exact.keys()
         for index, meaning in settings.meanings.items():
             if meaning.column.hint.defines:
                 with suppress(CellError):
@@ -164,8 +170,12 @@ class Reader:
         for name, table in form.tables.items():
             if name in sheets and table.shape is not Shape.GRID:
                 headings = Headings(name, table.columns)
-                if binding := Binding.of(sheets[name], headings, table.most, faults):
-                    bindings[name] = binding
+                try:
+                    if binding := Binding.of(sheets[name], headings, table.most, faults):
+                        bindings[name] = binding
+                except HeaderError as error:
+                    faults.at(Origin(sheets[name].place), None, None, str(error))
+                    faults.lost = True
         self._define(bindings, settings)
         for binding in (settings, *bindings.values()):
             binding.settle(self._context(binding.separator))

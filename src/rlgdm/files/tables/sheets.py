@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from rlgdm.errors import InputError
 
-MOST_CELLS = 5_000_000  # in a workbook, or in one CSV file
+MOST_CELLS = 5_000_000  # in a sheet or a CSV file
+MOST_COLUMNS = 16_384  # as in a spreadsheet
 MOST_ROWS = 200_000  # in a table that has no limit of its own
 SHEET_ROWS = 1_048_000  # nearly all that a spreadsheet holds
 LONGEST_CELL = 32_767

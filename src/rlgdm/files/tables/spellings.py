@@ -10,6 +10,7 @@ from ..wording import WEEKDAYS
 
 MONTHS = "january february march april may june july august september october november december"
 MARKS, ORDERS = ("point", "comma"), ("day first", "month first")
+LONGEST_NUMBER = 100  # characters
 CURRENCY = r"[$€£¥₹]|eur|usd|gbp|chf"
 UNITS = {
     spelling: datetime.timedelta(**{unit: 1})
@@ -46,6 +47,8 @@ class CellError(ValueError):
 
 
 def _readings(text: str) -> dict[str, float]:
+    if len(text) > LONGEST_NUMBER:
+        return {}
     bare = re.sub(rf"^(?:{CURRENCY})\s*|\s*(?:{CURRENCY})$", "", text.lower().replace("−", "-"))
     readings = {}
     for mark, pattern in _NUMBERS.items():
@@ -71,6 +74,21 @@ def time_of(text: str) -> datetime.timedelta | None:
 def weekday_of(text: str) -> int | None:
     fitting = (len(text) > 2 and day.startswith(text.lower()) for day in WEEKDAYS)
     return next((index for index, fits in enumerate(fitting) if fits), None)
+
+
+def may_be_swapped(cells: Iterable[object]) -> bool:
+    """Whether a spreadsheet seems to have read a column's dates in the other order.
+
+    It then makes date cells of those that it can, such as 03/04, and leaves 25/04 as text.
+    """
+    dates, texts = [], []
+    for cell in cells:
+        if isinstance(cell, datetime.date):
+            dates.append(cell)
+        elif isinstance(cell, str) and (found := re.fullmatch(rf"{_SLASHED}(?: \d+:.*)?", cell)):
+            texts.append(max(int(found[1]), int(found[3])))
+    turnable = all(each.day <= 12 for each in dates) and any(e.day != e.month for e in dates)
+    return turnable and min(texts, default=0) > 12
 
 
 class Spellings:

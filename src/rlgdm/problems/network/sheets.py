@@ -1,10 +1,12 @@
 """A network as tables, and what each column means."""
 
-from rlgdm.files.tables.cells import Duration, Name, Number
+from rlgdm.files.tables.cells import LAST_HOUR, Duration, Name, Number, in_units
 from rlgdm.files.tables.faults import Entry, Faults
+from rlgdm.files.tables.grids import CELLS
 from rlgdm.files.tables.lists import Keyed
 from rlgdm.files.tables.matrices import flatten_matrix, nest_matrix
 from rlgdm.files.tables.schema import Document, Form, Hint, Hints, Shape
+from rlgdm.files.tables.spellings import UNITS
 
 from .data import Customer, Depot, Echelon, Network, Period, Place, Vehicle
 
@@ -116,9 +118,27 @@ def _flatten(document: Document) -> None:
         flatten_matrix(document, name, _place_ids(document))
 
 
+def _require_clear_times(document: Entry, faults: Faults) -> None:
+    """A window of 9 to 17 is hardly one of minutes, as 90 to 170 is."""
+    bare = [
+        (place, name)
+        for kind in ("depots", "customers")
+        for place in document.get(kind, [])
+        for name in ("earliest", "latest")
+        if isinstance(place.get(name), int | float) and place[name] > 0
+    ]
+    if all(place[name] <= LAST_HOUR for place, name in bare):
+        for place, name in bare:
+            text = f"may be hours or minutes; write a time as 09:30, or head it {name} (minutes)"
+            faults.add(place, name, text)
+
+
 def _nest(document: Entry, faults: Faults) -> None:
     if len(document.get("vehicle", [])) > 1 and "vehicles" not in document:
         document["vehicles"] = document.pop("vehicle")
+    _require_clear_times(document, faults)
+    for row in document.get("times", []):
+        row[CELLS] = in_units(row[CELLS], UNITS["minutes"])
     for name in MATRICES:
         nest_matrix(document, name, _place_ids(document), faults)
 

@@ -1,10 +1,9 @@
 """A shop as tables, and what each column means."""
 
-import datetime
 from itertools import groupby
 from typing import Any
 
-from rlgdm.files.tables.cells import Day, Duration, Name, Number
+from rlgdm.files.tables.cells import Day, Duration, Name, Number, in_units
 from rlgdm.files.tables.faults import Entry, Faults
 from rlgdm.files.tables.lists import Keyed, Listed
 from rlgdm.files.tables.schema import Document, Form, Hint, Hints
@@ -169,12 +168,6 @@ def _flatten(document: Document) -> None:
         document["objective"] = {name: weight for name, weight in objective.items() if weight}
 
 
-def _in_units(value: Any, unit: datetime.timedelta) -> Any:
-    if type(value) is dict:
-        return {key: _in_units(each, unit) for key, each in value.items()}
-    return value / unit if isinstance(value, datetime.timedelta) else value
-
-
 def _durations(row: Entry, faults: Faults) -> dict[str, Any]:
     """Takes them out of the row."""
     durations = {}
@@ -217,7 +210,9 @@ def _steps(rows: list[Entry], renumbered: bool, faults: Faults) -> list[Entry]:
 
 
 def _names_a_step(row: Entry) -> bool:
-    return bool(row.get("follows")) or any("step" in each for each in row.get("after", []))
+    after = row.get("after", [])
+    steps = (isinstance(each, dict) and "step" in each for each in [after, *after])
+    return bool(row.get("follows")) or any(steps)
 
 
 def _label(rows: list[Entry]) -> None:
@@ -225,18 +220,41 @@ def _label(rows: list[Entry]) -> None:
         row.label = f"{row.get('job')} step {row.get('step')}"
 
 
+def _add_machines(document: Entry, faults: Faults) -> None:
+    """With no table of their own, they are those that operations name."""
+    listed = document.get("machines", [])
+    if all(each.origin.column_of("id") is None for each in listed):  # made from rows of Closed
+        steps = (step for owner in _owners(document) for step in owner["operations"])
+        named = {name: name for step in steps for name in step["machines"]}
+        for each in listed:
+            if each["id"] not in named:
+                faults.add(each, "machine", f"no operation runs on {each['id']}")
+        if faults and not named:  # which is why
+            document.faulty.add("machines")
+        document["machines"] = list((named | {each["id"]: each for each in listed}).values())
+
+
+def _note_midnights(jobs: list[Entry], faults: Faults) -> None:
+    """Exports often give a time to what was a date alone, which makes it a day earlier."""
+    dues = [job["due"] for job in jobs if "due" in job]
+    if len(dues) > 1 and all(str(due).endswith(" 00:00:00") for due in dues):
+        faults.notes.append(
+            f"{jobs[0].origin.place}: every job is due at 00:00, as its day begins; "
+            "a date with no time would mean the day's end"
+        )
+
+
 def _nest(document: Entry, faults: Faults) -> None:
     unit = UNITS.get(str(document.get("unit")), UNITS["minutes"])
     for row in document.parts():
-        row.update({key: _in_units(value, unit) for key, value in row.items()})
+        row.update({key: in_units(value, unit) for key, value in row.items()})
     renumbered = not document.get("pins") and not any(map(_names_a_step, document.parts()))
     for owner in _owners(document):
         owner["operations"] = _steps(owner["operations"], renumbered, faults)
-    if "machines" not in document:
-        steps = (step for owner in _owners(document) for step in owner["operations"])
-        document["machines"] = list(dict.fromkeys(m for step in steps for m in step["machines"]))
+    _add_machines(document, faults)
+    _note_midnights(document.get("jobs", []), faults)
     if isinstance(objective := document.get("objective"), dict):
-        document["objective"] = {name.lower(): weight for name, weight in objective.items()}
+        document["objective"] = {str(name).lower(): weight for name, weight in objective.items()}
     _label(document.get("pins", []))
 
 
