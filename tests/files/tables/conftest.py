@@ -82,7 +82,7 @@ def save_xlsxwriter(path, tables):
 def save_pandas(path, tables):
     with pd.ExcelWriter(path) as writer:
         for name, table in tables.items():
-            pd.DataFrame(rows_of(table)).to_excel(
+            pd.DataFrame([dict(enumerate(row)) for row in rows_of(table)]).to_excel(
                 writer, sheet_name=name, index=False, header=False
             )
 
