@@ -75,7 +75,8 @@ class Reader:
     def _context(self, separator: str | None) -> Context:
         """Files with one separator are taken to come from one program, and to spell alike."""
         if separator not in self._contexts:
-            self._contexts[separator] = Context(self._names, Spellings(separator), self.start)
+            spellings = Spellings(separator, self.start)
+            self._contexts[separator] = Context(self._names, spellings, self.start)
         return self._contexts[separator]
 
     def _define(self, bindings: dict[str, Binding], settings: Binding) -> None:

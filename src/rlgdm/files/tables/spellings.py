@@ -97,8 +97,9 @@ class Spellings:
     Those cells are looked at only when a value has two readings.
     """
 
-    def __init__(self, separator: str | None = ",") -> None:
+    def __init__(self, separator: str | None = ",", earliest: datetime.date | None = None) -> None:
         self._separator = separator
+        self._earliest = earliest  # a plan has no date before its problem's start
         self.numbers: list[Callable[[], Iterable[object]]] = []
         self.dates: list[Callable[[], Iterable[object]]] = []
         self.mark: str | None = None
@@ -117,12 +118,16 @@ class Spellings:
 
     @cached_property
     def _shown_order(self) -> str | None:
-        orders = {
-            ORDERS[int(second) > 12]
+        dates = [
+            (int(year) + 2000 * (len(year) == 2), int(first), int(second))
             for text in self._texts(self.dates)
-            for first, _, second, _ in re.findall(_SLASHED, text.replace("..", " "))
-            if (int(first) > 12) != (int(second) > 12)
-        }
+            for first, _, second, year in re.findall(_SLASHED, text.replace("..", " "))
+        ]
+        orders = {ORDERS[b > 12] for _, a, b in dates if (a > 12) != (b > 12)}
+        if not orders and dates and self._earliest:
+            firsts = min((year, b, a) for year, a, b in dates), min(dates)
+            start = self._earliest.timetuple()[:3]
+            orders = {order for order, first in zip(ORDERS, firsts, strict=True) if first >= start}
         return orders.pop() if len(orders) == 1 else None
 
     def number(self, text: str) -> float | None:
