@@ -78,15 +78,19 @@ def cases(shared, name):
     ]
 
 
+def confirm(case, result):
+    if case.referee:
+        with tempfile.TemporaryDirectory() as folder:
+            result.write(plan := Path(folder, "plan.json"))
+            subprocess.run([*case.referee, plan], check=True, stdout=subprocess.DEVNULL)
+
+
 def confirmed(case, seconds, seed, **options):
     """Solve, and stop everything unless the plan is feasible and the referee agrees."""
     result = rlgdm.solve(case.problem, seconds, seed=seed, threads=THREADS, **options)
     if not result.feasible:
         sys.exit(f"{case.path.name}, seed {seed}: no feasible plan in {seconds} s")
-    if case.referee:
-        with tempfile.TemporaryDirectory() as folder:
-            result.write(plan := Path(folder, "plan.json"))
-            subprocess.run([*case.referee, plan], check=True, stdout=subprocess.DEVNULL)
+    confirm(case, result)
     return result
 
 

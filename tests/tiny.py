@@ -16,8 +16,12 @@ SHARED = Path(__file__).parents[2] / "shared"
 needs_shared = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="no public benchmarks")
 
 
-def untrained(seed=0):
-    return Model.untrained(Sizes(), np.random.default_rng(seed))
+def untrained(seed=0, **sizes):
+    return Model.untrained(Sizes(**sizes), np.random.default_rng(seed))
+
+
+def q_values(model, levels, features):
+    return model.values([level.type for level in levels], model.summarise(levels), features)
 
 
 def seat(seed=0):

@@ -107,6 +107,16 @@ def test_train_writes_a_model_that_solves(run):
     assert run("solve towns.json --steps 3 --model model")[0] == 0
 
 
+def test_train_tunes_on_a_folder_and_says_whether_that_helped(run):
+    Path("mine").mkdir()
+    for seed in range(6):
+        assert "needs 6 different" in run("train tuned --problems mine")[2]
+        rlgdm.example("network", 8, seed).write(f"mine/week {seed}.xlsx")
+    status, out, _ = run("train tuned --problems mine --time 0.02 --episodes 2")
+    assert (status, "on 3 problems that it never saw" in out) == (0, True)
+    assert run("solve towns.json --steps 3 --model tuned")[0] == 0
+
+
 def test_ctrl_c_writes_the_best_plan_and_solving_never_imports_torch(run):
     script = "import sys; sys.modules['torch'] = None; from rlgdm.cli import main; main()"
     command = [

@@ -2,12 +2,13 @@ import threading
 
 import pytest
 from threadpoolctl import threadpool_info
-from tiny import untrained
+from tiny import seat, untrained
 from toy import Countdown
 
 from rlgdm.engine.clock import SLICE_WORK, Burst, Clock, Pace
 from rlgdm.engine.controllers import CONTROLLERS
 from rlgdm.engine.search import search
+from rlgdm.model.graph import Situation
 
 FOREVER = 10**9
 
@@ -105,3 +106,23 @@ def test_bursts_grow_to_keep_slow_decisions_under_a_tenth_of_the_run():
         burst.spent = burst.work
         pace.record(burst, decision, burst.work / rate)
     assert pace.burst(20).work / rate > 10 * 2 * decision
+
+
+def test_in_a_hurry_the_heads_still_choose_but_nothing_is_encoded_again():
+    state, controller = Countdown(seat()), CONTROLLERS["learned"](seat())
+    situation, kinds = Situation(0.5, 0, 0, 1, 0), set()
+    for hurried in (False, True, True, True):
+        observation = state.observe(None)
+        if hurried:
+            observation = observation._replace(hurried=True, levels=None)
+        kinds.add(observation.actions[controller.choose(observation, situation)].traits.kind)
+    assert len(kinds) == 1  # though the actions come in another order each time
+
+
+def test_only_a_run_against_the_clock_is_hurried_and_only_past_its_share():
+    for clock, expected in ((Clock(1.0, None), [False, True]), (Clock(None, 9), [False, False])):
+        pace, found = Pace(clock, 1, 1), []
+        for deciding in (0.001, 0.1):
+            pace.record(burst := pace.burst(0), deciding, 0.01)
+            found.append(pace.is_hurried(burst))
+        assert found == expected

@@ -3,7 +3,8 @@ import math
 import numpy as np
 import pytest
 import torch
-from tiny import seat, untrained
+from scipy.special import softmax
+from tiny import q_values, seat, untrained
 
 import rlgdm
 from rlgdm.engine.clock import Burst
@@ -80,20 +81,38 @@ def test_the_encoder_matches_a_loop_over_nodes(levels):
     )
 
 
-def test_numpy_and_torch_agree(levels):
-    model, stack = untrained(), [level.type for level in levels]
+@pytest.mark.parametrize("backbone", ["gcn", "gat"])
+def test_the_other_backbones_match_a_loop_over_nodes(levels, backbone):
+    weights, graph = untrained(backbone=backbone, layers=1).weights, levels[1].graph
+    own = {name.removeprefix("routing.encoder."): each for name, each in weights.items()}
+    nodes, expected = np.maximum(graph.nodes @ own["nodes.weight"], 0), []
+    for node, others, edges in zip(nodes, graph.neighbours, graph.edges, strict=True):
+        messages = nodes[others] + np.maximum(edges @ own["edges.weight"], 0) @ own["0.edge.weight"]
+        heard = np.mean([node, *messages], axis=0)
+        if backbone == "gat":
+            scores = (node @ own["0.ask"] + messages @ own["0.answer"]).ravel()
+            heard = (node + softmax(np.where(scores > 0, scores, scores / 5)) @ messages) / 2
+        expected.append(np.maximum(heard @ own["0.update.weight"], 0))
+    np.testing.assert_allclose(
+        forward.propagate(weights, "routing", graph, [0]), expected, atol=1e-4
+    )
+
+
+@pytest.mark.parametrize("backbone", ["sage", "gcn", "gat"])
+def test_numpy_and_torch_agree(levels, backbone):
+    model, stack = untrained(backbone=backbone), [level.type for level in levels]
     tensors = {name: torch.tensor(weight) for name, weight in model.weights.items()}
     graph = Graph(*map(torch.tensor, levels[0].graph))
     embeddings = forward.encode(tensors, "location", graph, 2)
     np.testing.assert_allclose(embeddings, model.embed("location", levels[0].graph), atol=1e-4)
     summaries = [forward.Summary(*map(torch.tensor, each)) for each in model.summarise(levels)]
     values = forward.joint_values(tensors, stack, summaries, torch.tensor(features_for(levels)))
-    np.testing.assert_allclose(values, model.values(levels, features_for(levels)), atol=1e-5)
+    np.testing.assert_allclose(values, q_values(model, levels, features_for(levels)), atol=1e-5)
 
 
 def test_eq_8_the_level_above_counts_only_once_the_adapter_has_learned(levels):
     model, features = untrained(), features_for(levels)
     orphaned = [levels[0], levels[1]._replace(parents=None)]
-    assert (model.values(levels, features) == model.values(orphaned, features)).all()
+    assert (q_values(model, levels, features) == q_values(model, orphaned, features)).all()
     model.weights["routing.q.adapter"] += 0.1
-    assert (model.values(levels, features) != model.values(orphaned, features)).any()
+    assert (q_values(model, levels, features) != q_values(model, orphaned, features)).any()

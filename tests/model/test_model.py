@@ -11,7 +11,7 @@ from rlgdm import InputError, Model
 from rlgdm.model.graph import LevelType
 from rlgdm.model.model import shipped_model
 from rlgdm.model.weights import Sizes, paper_sizes
-from rlgdm.problems.curriculum import location_lesson
+from rlgdm.problems.network.lessons import location_lesson
 
 
 def test_a_model_of_the_papers_sizes_survives_its_folder_and_solves(tmp_path):
@@ -85,9 +85,8 @@ def test_the_q_heads_decide_the_default_solve():
     }
     contrary = replace(model, weights=model.weights | reversed_values)
     default = rlgdm.solve(problem, steps=30, threads=1).statistics
-    assert default == replace(
-        rlgdm.solve(problem, steps=30, threads=1, model=model).statistics, deciding=default.deciding
-    )
+    named = rlgdm.solve(problem, steps=30, threads=1, model=model).statistics
+    assert [step[1:] for step in default.history] == [step[1:] for step in named.history]
     assert (
         rlgdm.solve(problem, steps=30, threads=1, model=contrary).statistics.choices
         != default.choices

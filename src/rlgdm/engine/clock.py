@@ -13,6 +13,7 @@ FIRST_RATE = 3e8  # work a second, assumed until it is measured
 BURSTS = 120  # in a run that is long enough
 LONGEST_BURST = 0.25  # seconds, so that a long run can be stopped early to some purpose
 DECISION_RATIO = 12  # a burst lasts this many decisions for each thread, as they share the GIL
+DECIDING, HEAD_START = 0.045, 0.2  # shares of the run: for deciding, and of that in advance
 
 
 @dataclass
@@ -95,6 +96,10 @@ class Pace:
             usual = min(run_work / BURSTS, rate * LONGEST_BURST)
             work = int(max(usual, least, min(self._natural, run_work / 10), 1))
         return Burst(clock, step, work, run_work, clock.progress(step))
+
+    def is_hurried(self, burst: Burst) -> bool:
+        seconds, done = self._clock.seconds, 1 - burst.progress
+        return seconds is not None and self.deciding > DECIDING * seconds * (done + HEAD_START)
 
     def record(self, burst: Burst, deciding: float, working: float) -> None:
         self._decisions += 1

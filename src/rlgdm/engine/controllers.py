@@ -8,7 +8,8 @@ from typing import Protocol
 
 import numpy as np
 
-from rlgdm.model.graph import Situation, action_features
+from rlgdm.model.forward import Summary
+from rlgdm.model.graph import Kind, Situation, action_features
 
 from .state import Observation, Score, Seat
 
@@ -34,11 +35,33 @@ class Rule:
 
 
 class Learned(Rule):
-    """The action with the greatest Q_joint."""
+    """The action with the greatest Q_joint.
+
+    In a hurry, the heads read the last encoding, in which each kind of action stands for its like.
+    An elementary edit is known only by the nodes that it touches, so it is always encoded.
+    """
+
+    def __init__(self, seat: Seat) -> None:
+        super().__init__(seat)
+        self._stack: list[str] = []
+        self._summaries: list[Summary] = []
+        self._rows: dict[Kind, int] = {}
+
+    def _encoded(self, observation: Observation) -> list[Summary]:
+        kinds = [action.traits.kind for action in observation.actions]
+        if observation.hurried and Kind.EDIT not in kinds and self._rows.keys() >= set(kinds):
+            rows = [self._rows[kind] for kind in kinds]
+            return [each._replace(touched=each.touched[rows]) for each in self._summaries]
+        levels = observation.levels()
+        self._stack = [level.type for level in levels]
+        self._summaries = self.seat.model.summarise(levels)
+        self._rows = {kind: kinds.index(kind) for kind in kinds}
+        return self._summaries
 
     def choose(self, observation: Observation, situation: Situation) -> int:
         features = action_features([action.traits for action in observation.actions], situation)
-        return int(self.seat.model.values(observation.levels(), features).argmax())
+        summaries = self._encoded(observation)
+        return int(self.seat.model.values(self._stack, summaries, features).argmax())
 
 
 class Random(Rule):

@@ -47,6 +47,7 @@ class Observation(NamedTuple):
     levels: Callable[[], list[Level]]  # built only for a controller that looks at them
     advice: int  # the action that the family's hand-written rule would take
     settled: bool = True  # whether the search has a candidate to stay with
+    hurried: bool = False  # set by the engine, while deciding has had more than its share of time
 
 
 class Offer(NamedTuple):

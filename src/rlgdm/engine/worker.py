@@ -68,7 +68,7 @@ class Worker:
         # Processor time, so that a wait for the GIL or a busy machine is not blamed on deciding.
         began = time.thread_time()
         burst, before = self.pace.burst(self.step), self.state.offer().score
-        observation = self.state.observe(burst)
+        observation = self.state.observe(burst)._replace(hurried=self.pace.is_hurried(burst))
         situation = Situation(
             burst.progress,
             stall=self._improved_at - burst.progress,

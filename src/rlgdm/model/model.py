@@ -105,10 +105,11 @@ class Model:
             above = own
         return summaries
 
-    def values(self, levels: Sequence[Level], features: Singles) -> Singles:
-        """Q_joint for each action."""
-        stack = [level.type for level in levels]
-        values: Singles = joint_values(self.weights, stack, self.summarise(levels), features)
+    def values(
+        self, stack: Sequence[str], summaries: Sequence[Summary], features: Singles
+    ) -> Singles:
+        """Q_joint for each action, given each level's type and summary."""
+        values: Singles = joint_values(self.weights, stack, summaries, features)
         return values
 
 

@@ -11,7 +11,7 @@ from rlgdm.engine.clock import Clock
 from rlgdm.engine.curriculum import Episode
 from rlgdm.engine.search import search
 from rlgdm.engine.state import Observation, Score, Seat
-from rlgdm.model.forward import Summary, joint_values
+from rlgdm.model.forward import Summary
 from rlgdm.model.graph import Situation, action_features
 from rlgdm.model.model import Model
 
@@ -68,9 +68,7 @@ class Explorer:
         elif self._generator.random() < self._epsilon:
             self._action = int(self._generator.integers(len(features)))
         else:
-            self._action = int(
-                joint_values(self._model.weights, stack, summaries, features).argmax()
-            )
+            self._action = int(self._model.values(stack, summaries, features).argmax())
         return self._action
 
     def update(self, before: Score, after: Score, share: float) -> None:

@@ -184,6 +184,11 @@ def test_matrices(folder, book, distances):
             assert matrix[a][b] == matrix[b][a] == km
 
 
+def test_a_triangle_that_is_padded_with_zeros_is_mirrored(folder):
+    network = folder.read("network", distances=",D,A,B\nD,0,1,2\nA,0,0,3\nB,0,0,0")
+    assert (network.distances["B"]["A"], len(network.notes)) == (3, 1)
+
+
 def test_a_matrix_runs_from_its_rows_to_its_columns(planner):
     times = ",D,A,B\nD,0,01:30,2\nA,7,0,\nB,2,3,0"
     matrix = planner.read("network", times=times, settings=None).times

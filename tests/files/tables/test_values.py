@@ -90,6 +90,10 @@ def test_dates_with_two_readings(planner):
     assert "its day or its month first" in planner.fault("shop", jobs=jobs("03/04/2027", ""))
 
 
+def test_a_short_year_among_dashes_has_two_readings(folder):
+    assert "year first or last" in folder.fault("shop", jobs=jobs("27-03-01", ""))
+
+
 def test_dates_that_a_spreadsheet_may_have_turned_round(book):
     assert "swapped day and month" in book.fault("shop", jobs=jobs("2027-03-04", "25/04/2027"))
     assert book.read("shop", jobs=jobs("2027-03-31", "25/04/2027")).jobs[0].due == MARCH_31

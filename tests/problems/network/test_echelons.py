@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from tiny import seat, untrained
+from tiny import q_values, seat, untrained
 
 import rlgdm
 from rlgdm import Network, NetworkPlan
@@ -58,7 +58,7 @@ def test_the_model_sees_each_echelon_from_the_top_down(sites, elementary):
             assert len(level.parents) == count
             assert 0 <= level.parents.min() <= level.parents.max() < above
         features = np.zeros((len(actions), ACTION_FEATURES), np.float32)
-        assert np.isfinite(untrained().values(levels, features)).all()
+        assert np.isfinite(q_values(untrained(), levels, features)).all()
         state.apply(actions[step % len(actions)], burst)
 
 

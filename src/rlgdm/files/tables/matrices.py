@@ -28,13 +28,16 @@ def flatten_matrix(document: Document, name: str, ids: Sequence[str]) -> None:
 
 
 def _mirror(matrix: dict[str, dict[str, Any]]) -> bool:
-    """Fill in a triangle. As it stands, it would allow no round trip."""
+    """Fill in a triangle whose other half is empty or, among three places or more, all zeros."""
     names = set(matrix).union(*matrix.values())
-    degrees = sorted(len(matrix.get(name, {}).keys() - {name}) for name in names)
-    if len(names) < 2 or degrees != list(range(len(names))):
+    blanks = (0,) * (len(names) > 2)
+    ends = {
+        a: {b for b, each in row.items() if each not in blanks} - {a} for a, row in matrix.items()
+    }
+    if len(names) < 2 or sorted(len(ends.get(a, ())) for a in names) != list(range(len(names))):
         return False
-    arcs = [(a, b) for a, row in matrix.items() for b in row if a != b]
-    if any(a in matrix.get(b, ()) for a, b in arcs):
+    arcs = [(a, b) for a, row in ends.items() for b in row]
+    if any(a in ends.get(b, ()) for a, b in arcs):
         return False
     for a, b in arcs:
         matrix.setdefault(b, {})[a] = matrix[a][b]

@@ -147,6 +147,8 @@ class Spellings:
 
     def _day_and_month(self, found: re.Match[str]) -> tuple[int, int]:
         first, second = int(found["first"]), int(found["second"])
+        if found["mark"] == "-" and len(found["y"]) == 2:
+            raise CellError(f"{found[0]} may have its year first or last; write the year in full")
         if first == second or max(first, second) > 12:
             return max(first, second), min(first, second)
         order = self.order or self._shown_order or (ORDERS[0] if found["mark"] == "." else None)
