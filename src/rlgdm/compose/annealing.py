@@ -1,6 +1,7 @@
 """Annealing over drafts. It takes every scale from the moves that it has seen."""
 
 import math
+from collections import deque
 from random import Random
 
 from rlgdm.engine.state import Score, better
@@ -8,7 +9,7 @@ from rlgdm.engine.state import Score, better
 from .drafts import Draft, Drafter, Part, part_of
 from .given import Id, call
 
-HOTTEST, COLDEST = 0.5, 0.03  # in small rises of the cost; starting at 0.3 or 1 did about as well
+HOTTEST, COLDEST = 0.3, 0.03  # in small rises of the cost; a start from 0.2 to 1 mattered little
 MENDING_HEAT = 0.3  # in small rises of the violation, until a plan keeps every rule
 SMALL, GAUGE_STEP = 0.2, 0.05  # a rise is small below that quantile; how fast the estimate moves
 DEARER, CHEAPER = 1.01, 1 / 1.003  # for each move, so that 3 plans in 4 keep the rules
@@ -17,6 +18,7 @@ MEND_SHARE = 0.5  # of the moves in a subproblem that breaks a rule
 # A move that is far too dear in its own level is dropped before the levels below follow it.
 AUDIT_SHARE, RELIEF_MEMORY = 0.05, 0.995
 YIELD_MEMORY, LEAST_SHARE, TINY = 0.995, 0.1, 1e-3  # for sharing the moves among the levels
+THAW, MOST_WARMTH, SWEEPS_RECALLED = 2.0, 300.0, 8
 ROUNDING = 1e-9  # relative: a smaller change is none
 
 
@@ -30,12 +32,31 @@ class Gauge:
         self.size = self.size * math.exp(step) if self.size else rise
 
 
+class Thaw:
+    """A factor on the temperature, which rises while sweeps keep ending at the same scores."""
+
+    def __init__(self, sweep: int) -> None:
+        self._sweep, self._moves, self.warmth = sweep, 0, 1.0
+        self._recent: deque[Score] = deque(maxlen=SWEEPS_RECALLED)
+
+    def hear(self, score: Score) -> None:
+        self._moves += 1
+        if self._moves % self._sweep == 0:
+            again = any(
+                all(math.isclose(*pair, rel_tol=ROUNDING) for pair in zip(score, old, strict=True))
+                for old in self._recent
+            )
+            self.warmth = min(max(self.warmth * (THAW if again else 1 / THAW), 1.0), MOST_WARMTH)
+            self._recent.append(score)
+
+
 class Annealer:
     def __init__(self, drafter: Drafter, first: Draft, random: Random) -> None:
         self._drafter, self._random = drafter, random
         self.current = self.best = first
         self.items = sum(len(part.level.items) for layer in first.layers for part in layer.values())
         self._gauges, self._breach = [Gauge() for _ in first.layers], Gauge()
+        self._thaw = Thaw(2 * self.items)
         self._relief = [0.0] * len(first.layers)  # the most that the rest of the plan gave back
         self._yields = [LEAST_SHARE] * len(first.layers)  # the share of moves that helped
         self._weight = 1.0  # of a violation, in the cost of one item
@@ -102,12 +123,13 @@ class Annealer:
         """Try one move. `heat` is a factor on the scheduled temperature."""
         before, helped = self.current, False
         if (part := self._proposal(depth, key)) is not None:
-            luck = -heat * math.log(1 - self._random.random())
+            luck = -heat * self._thaw.warmth * math.log(1 - self._random.random())
             allowance = luck * self._gauges[depth].size * COLDEST * (HOTTEST / COLDEST) ** progress
             if self.best.score.violation:
                 helped = self._mend(depth, key, part, allowance, luck)
             else:
                 helped = self._improve(depth, key, part, allowance)
+        self._thaw.hear(self.current.score)
         self._yields[depth] += (1 - YIELD_MEMORY) * (helped + TINY - self._yields[depth])
         if not self.best.score.violation:
             weight = self._weight * (DEARER if before.score.violation else CHEAPER)

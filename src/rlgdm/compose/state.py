@@ -9,7 +9,7 @@ from rlgdm.engine.state import Action, Observation, Offer, Score, Seat
 from rlgdm.errors import InputError
 from rlgdm.model.graph import Kind, Level, Traits
 
-from .annealing import ROUNDING, Annealer
+from .annealing import Annealer
 from .drafts import WHOLE, Draft, Drafter
 from .graphs import Reach, levels_of
 from .plans import Plan, plan_of
@@ -22,7 +22,6 @@ HEAT = {Kind.PERTURB: 3.0, Kind.INTENSIFY: 0.3}
 LATE = 0.05  # the progress from which the rule polishes the best plan
 STRAYED, STALLED = 3, 8  # bursts outside the rules, and without a better plan, before the rule acts
 ADVISED = 1e-3  # the promise that marks the rule's choice, as in the other families
-THAW, MOST_WARMTH = 3.0, 100.0  # a burst that gets nowhere makes the next one hotter
 GAIN_MEMORY = 0.7
 EDITS = 12  # drawn at each step
 
@@ -46,9 +45,8 @@ class ComposedState:
         self.natural_work = moves * MOVE_WORK
         self._gains: dict[Arm, float] = defaultdict(float)
         self._tries: Counter[Arm] = Counter()  # since the best plan last improved
-        self._lost: Counter[int] = Counter()  # trials in a row, by depth
+        self._lost: Counter[int] = Counter()  # trials in a row with no better plan, by depth
         self._stalled = self._strayed = self._since_trial = 0
-        self._warmth = 1.0
 
     def _depth(self, depth: int) -> float:
         return depth / max(self._depths[-1], 1)
@@ -133,14 +131,10 @@ class ComposedState:
         self._since_trial += 1
         if kind == Kind.INTENSIFY:
             annealer.go_to(annealer.best)
-        before = annealer.current.score
         if kind == Kind.SWITCH:
             self._trial(reach, burst, moves)
         else:
-            self._anneal(reach.depths, HEAT.get(kind, 1.0) * self._warmth, burst, moves)
-            frozen = abs(_fall(before, annealer.current.score)) <= ROUNDING
-            warmth = self._warmth * THAW if frozen else self._warmth / THAW
-            self._warmth = min(max(warmth, 1.0), MOST_WARMTH)
+            self._anneal(reach.depths, HEAT.get(kind, 1.0), burst, moves)
 
         arm, gain = (kind, reach.depths[0]), _fall(best, annealer.best.score)
         self._gains[arm] += (1 - GAIN_MEMORY) * (gain - self._gains[arm])
@@ -161,15 +155,13 @@ class ComposedState:
     def _trial(self, reach: Reach, burst: Burst, moves: int) -> None:
         """Jump, let the levels below catch up, then all; and go back unless that paid."""
         annealer, [depth], [key] = self._annealer, reach.depths, reach.keys
-        if key not in annealer.current.layers[depth]:
-            return
-        before = annealer.current
+        before, best = annealer.current, annealer.best
         annealer.go_to(annealer.neighbour(depth, key, jumps=True))
         for depths in (self._depths[depth + 1 :] or self._depths, self._depths):
             self._anneal(depths, 1.0, burst, moves // 2)
-        won = annealer.prefers(annealer.current, before)
-        self._lost[depth], self._since_trial = 0 if won else self._lost[depth] + 1, 0
-        if not won:
+        self._lost[depth] = self._lost[depth] + 1 if annealer.best is best else 0
+        self._since_trial = 0
+        if not annealer.prefers(annealer.current, before):
             annealer.go_to(before)
 
     def offer(self) -> Offer:
