@@ -28,7 +28,7 @@ def view_of(result: "Result[Any]") -> View:
     return View(title, None, [], [Table.of_lines("The plan", lines, note)])
 
 
-def _standing(result: "Result[Any]") -> str:
+def standing(result: "Result[Any]") -> str:
     if result.feasible:
         return "Keeps every rule" + ", and is proven best" * (result.status == Status.OPTIMAL)
     broken = counted(len(result.violations), "rule")
@@ -55,7 +55,7 @@ def _page(result: "Result[Any]", view: View) -> "Page":
     searched = Search(history, levels, result.controller or "", result.seconds, result.lower_bound)
     return Page(
         view=view,
-        standing=_standing(result),
+        standing=standing(result),
         feasible=result.feasible,
         facts=[*_cost(result), *view.facts],
         costs=result.costs,
@@ -76,7 +76,7 @@ def _figure(result: "Result[Any]", view: View) -> "Figure":
     from .files.pictures.figures import draw
 
     figures = [f"{fact.label} {fact.value}" for fact in (*_cost(result), *view.facts[:3])]
-    return draw(view.picture, (view.title, " · ".join([_standing(result), *figures])))
+    return draw(view.picture, (view.title, " · ".join([standing(result), *figures])))
 
 
 def report(result: "Result[Any]") -> str:

@@ -1,5 +1,6 @@
 """Writing a result, in the format that a path's extension names."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -7,20 +8,42 @@ from typing import Any
 from . import drawing
 from .engine.result import ACCOUNT, ALTERNATIVES, REPORT
 from .errors import InputError
-from .files.disk import naming, require_writable, write_atomically
+from .files.disk import naming, read_bytes, require_writable, write_atomically
 from .files.documents import VERSION, json_of
 from .files.tables import csv_files
 from .files.tables.reader import table_like, table_named
 from .files.tables.sheets import Heading, Page, require_readable
 from .files.tables.writer import pages_of
 from .files.views import Grid, Share, Table, Worded
+from .problems import FAMILIES
 from .problems.family import Problem
-from .problems.tabular import DIGEST, SUMMARY, digest
-from .problems.writing import write_workbook
+from .problems.reading import problem_in
+from .problems.tabular import DIGEST, SUMMARY
+from .problems.tabular_plans import digest
+from .problems.writing import kept_aside, write_workbook
 from .results import Result
 
 SUFFIXES = (".json", ".xlsx", ".csv", ".geojson", ".html", ".png", ".svg")
 PICTURED_ROWS = 2_000  # past this, a workbook is not kept waiting for its picture
+
+
+def _is_own_csv(path: Path, problem: Problem) -> bool:
+    """Whether it starts as a plan that rlgdm wrote does."""
+    [page] = pages_of(problem.family.plan_forms(problem, None).forms[0], problem.family.plan())
+    page.headings = page.headings[:2]
+    return read_bytes(path).startswith(csv_files.csv_of(page).rstrip())
+
+
+def _holds_a_problem(path: Path, problem: Problem) -> bool:
+    """Even one with a fault, or one table of one."""
+    if (suffix := path.suffix.lower()) == ".csv":
+        return bool(table_named(path.stem, problem.family.form)) and not _is_own_csv(path, problem)
+    if suffix == ".json":
+        keys = set(re.findall(rb'"(\w+)"\s*:', read_bytes(path)))
+        tables = (table for family in FAMILIES.values() for table in family.form.tables.values())
+        required = (table.name for table in tables if table.required)
+        return b"status" not in keys and any(name.encode() in keys for name in required)
+    return suffix == ".xlsx" and problem_in(path) is not None
 
 
 def require_output(problem: Problem, path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -39,10 +62,10 @@ def require_output(problem: Problem, path: Path, inputs: Iterable[Path] = ()) ->
         tabled = table_named(path.stem, family.form) or table_like(path.stem, family.form)
         if beside and tabled and suffix in csv_files.SUFFIXES:
             raise InputError("it would be read as a table of the problem; write to another file")
-    own = [source] if source else []
-    if source and source.is_dir():
-        own = [each for each in csv_files.files_in(source) if table_named(each.stem, family.form)]
-    require_writable(path, [*inputs, *own])
+    require_writable(path, [*inputs, *filter(None, [source])])
+    with naming(path):
+        if path.exists() and _holds_a_problem(path, problem):
+            raise InputError("holds a problem; write the plan to another file")
 
 
 def _plan_pages(result: Result[Any], count: int | None = None) -> list[Page]:
@@ -62,7 +85,7 @@ def _summary(result: Result[Any], editable: list[Page]) -> Page:
     parts = [(f"of which {kind}", cost) for kind, cost in result.costs.items()]
     costs = [("cost", result.cost), *parts, ("no plan costs less than", result.lower_bound or None)]
     lines: list[list[Any]] = [
-        ["status", result.status.value],
+        ["status", drawing.standing(result)],
         *(
             [name, round(cost, 2 if abs(cost) >= 10 else 6)]
             for name, cost in costs
@@ -135,12 +158,15 @@ def _content(result: Result[Any], suffix: str) -> str | bytes:
 
 
 def write(result: Result[Any], path: Path) -> Path | None:
-    """Returns as `write_workbook` does."""
+    """Returns the name under which a user's own workbook or CSV file at the path was kept."""
     require_output(result.data, path)
     suffix = path.suffix.lower()[1:]
     if suffix == "xlsx":
         return _workbook(result, path)
     with naming(path):
         content = _content(result, suffix)
+        foreign = suffix == "csv" and path.exists() and path.stat().st_size
+        foreign = foreign and not _is_own_csv(path, result.data)
+    kept = kept_aside(path) if foreign else None
     write_atomically(path, content)
-    return None
+    return kept

@@ -9,6 +9,7 @@ import pytest
 from tiny import two_towns
 
 import rlgdm
+from rlgdm.problems.reading import plan_and_notes
 
 ROUTES = [{"from": "D1", "stops": ["C1", "C2"]}, {"from": "D2", "stops": ["C3", "C4"]}]
 WARD = {
@@ -64,7 +65,7 @@ def edited(tmp_path, monkeypatch):
 
 
 def day(number):
-    return datetime.datetime(2027, 3, number)
+    return f"{datetime.date(2027, 3, number):%a} {number}\xa0Mar 2027"
 
 
 def stops(plan):
@@ -83,9 +84,55 @@ def test_an_edit_to_the_list_counts(edited):
 
 def test_two_edits_that_differ_are_refused_until_one_sheet_goes(edited):
     edits = ("Roster", day(1), 2, "N"), ("Assignments", "shift", 3, "N")
-    with pytest.raises(rlgdm.InputError, match="Assignments and Roster have both been edited"):
+    with pytest.raises(rlgdm.InputError, match="Assignments and Roster have each been edited"):
         edited(ward(), *edits)
     assert edited(ward(), *edits, without=["Roster"]).roster["Senior"] == ["E", "N", None]
+
+
+@pytest.mark.parametrize("copied", [False, True])
+@pytest.mark.parametrize(
+    ("case", "name", "cell", "value"),
+    [(ward, "Roster", "B2", "N"), (network, "Stops", "F2", "C3"), (shop, "Schedule", "C2", "mill")],
+)
+def test_an_edit_counts_in_a_renamed_or_copied_sheet(tmp_path, case, name, cell, value, copied):
+    (problem, plan), path = case(), tmp_path / "plan.xlsx"
+    rlgdm.evaluate(problem, plan).write(path)
+    assert plan_and_notes(path, problem) == (plan, ["the plan is as rlgdm wrote it"])
+    book = openpyxl.load_workbook(path)
+    sheet = book.copy_worksheet(book[name]) if copied else book[name]
+    sheet.title, sheet[cell] = "Second try", value
+    book.save(path)
+    read, notes = plan_and_notes(path, problem)
+    assert (read != plan, notes) == (True, ["read the edits in Second try"])
+
+
+def test_the_rounding_of_a_save_is_no_edit(edited):
+    jobs = [{"id": "A", "operations": [{"machines": {"saw": 7 / 3}}] * 2}]
+    problem = rlgdm.Shop.from_dict({"machines": ["saw"], "jobs": jobs})
+    case = problem, rlgdm.solve(problem, steps=1).plan
+    assert len(edited(case, ("Schedule", "start", 3, None)).operations) == 1
+
+
+def test_a_plan_is_not_written_over_a_faulty_problem_or_a_table_of_one(tmp_path):
+    result = rlgdm.evaluate(*network())
+    texts = {"a.json": '{"customers": [{"id": 1,]}', "customers.csv": "id,x\nA,1", "b.csv": "mine"}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    for name in ("a.json", "customers.csv"):
+        with pytest.raises(rlgdm.InputError, match="holds a problem"):
+            result.write(tmp_path / name)
+    for _ in range(2):
+        result.write(tmp_path / "b.csv")
+    assert [path.read_text() for path in tmp_path.glob("b (*")] == ["mine"]
+
+
+@pytest.mark.parametrize("text", ["hello, route, world", "plan,value\nstatus,feasible"])
+def test_another_table_is_no_empty_plan(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(
+        rlgdm.InputError, match="not a plan, which needs the columns route, from, stop"
+    ):
+        rlgdm.check(two_towns(), tmp_path / "a.csv")
 
 
 def test_the_same_edit_in_both_sheets_counts(edited):
@@ -111,6 +158,7 @@ def test_work_on_a_day_of_leave_is_named_in_the_planners_words(edited):
         (ward, ("Assignments", "person", 3, "Nobody"), r"row 3, column A .*not one of the staff"),
         (network, ("Stops", "route", 4, 1), r"row 4, column B \(from\): differs from row 2"),
         (network, ("Routes", "stops", 2, "C1, C9"), r"row 2, column . \(stops\): 'C9' is not"),
+        (network, ("Routes", "stops", 2, "C1, D2"), r"row 2, .*D2 is not one of the customers"),
         (shop, ("Schedule", "step", 2, 5), r"row 2, column B \(step\): A has no step 5"),
         (shop, ("Schedule", "start", 2, "soon"), r"xlsx: Schedule, row 2, column D \(start\)"),
         (shop, ("Summary", "value", 8, 2), "version 2 is newer than 1"),
@@ -149,7 +197,7 @@ def test_a_cleared_end_is_worked_out_over_the_break(edited):
     ("case", "text"),
     [
         (network, "Today\n\nRoute;Depot;Customer\n1;D1;C1\n2;d2;C3\n1;;C2\n2;;C4\n"),
-        (network, 'from,stops\nD1,"C1,C2"\nD2,C3; C4\n'),
+        (network, 'from,stops,Deadline\nD1,"C1,C2",noon\nD2,D2; C3; C4; D2\n'),
         (ward, "Name;01.03.2027;02.03.2027;03.03.2027;Total\nSenior;E;E;-;2\n7;off;N;;1\n"),
         (ward, "shift,date,person\nE,1 Mar 2027,Senior\nE,2/3/2027,Senior\nN,2027-03-02,007\n"),
         (ward, "person,date,shift\nSenior,3/1/2027,E\nSenior,3/2/2027,E\n007,3/2/2027,N\n"),

@@ -1,6 +1,5 @@
 """Reading and writing for the commands, which say what they left out and what they kept."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,8 @@ import typer
 import rlgdm
 from rlgdm import outputs
 from rlgdm.problems.family import Problem
+from rlgdm.problems.reading import plan_and_notes
+from rlgdm.records import Record
 
 
 def read_aloud(path: Path, file_format: str | None) -> Problem:
@@ -18,21 +19,20 @@ def read_aloud(path: Path, file_format: str | None) -> Problem:
     return problem
 
 
-def problem_in(path: Path) -> Problem | None:
-    with suppress(rlgdm.InputError):
-        return rlgdm.read(path)
-    return None
+def read_plan_aloud(path: Path, problem: Problem) -> Record:
+    plan, notes = plan_and_notes(path, problem)
+    for note in notes:
+        typer.echo(f"note: {path}: {note}", err=True)
+    return plan
 
 
 def require_outputs(problem: Problem, paths: list[Path] | None, inputs: list[Path]) -> None:
     for path in paths or []:
         outputs.require_output(problem, path, inputs)
-        if problem_in(path):
-            raise rlgdm.InputError(f"{path}: holds a problem; write the plan to another file")
 
 
 def wrote(path: Path, kept: Path | None) -> str:
-    return f"wrote {path}" + f", and kept the workbook that you saved there as {kept}" * bool(kept)
+    return f"wrote {path}" + f", and kept the file that you saved there as {kept}" * bool(kept)
 
 
 def write_outputs(result: rlgdm.Result[Any], paths: list[Path] | None) -> list[str]:

@@ -11,7 +11,7 @@ from rlgdm.files.wording import counted, money
 
 from . import options
 from .display import print_costs
-from .files import read_aloud, require_outputs, write_outputs
+from .files import read_aloud, read_plan_aloud, require_outputs, write_outputs
 
 
 def check(
@@ -23,7 +23,7 @@ def check(
     """Cost a plan, and list the rules that it breaks."""
     data = read_aloud(problem, file_format)
     require_outputs(data, out, [plan])
-    result = rlgdm.evaluate(data, plan)
+    result = rlgdm.evaluate(data, read_plan_aloud(plan, data))
     print_costs("feasible" if result.feasible else "not feasible", result.costs, [])
     for violation in result.violations:
         typer.echo(f"  {violation}")
@@ -70,7 +70,8 @@ def compare(
     file_format: options.Format = None,
 ) -> None:
     """Show what changes from one plan to another, and what that saves."""
-    comparison = rlgdm.compare(read_aloud(problem, file_format), first, second)
+    data = read_aloud(problem, file_format)
+    comparison = rlgdm.compare(data, read_plan_aloud(first, data), read_plan_aloud(second, data))
     typer.echo("\n".join([_verdict(comparison), "", *_cost_table(comparison), ""]))
     for line in comparison.summary:
         typer.echo(line)

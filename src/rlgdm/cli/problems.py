@@ -8,10 +8,11 @@ import typer
 import rlgdm
 from rlgdm.problems import FAMILIES
 from rlgdm.problems.family import Problem
+from rlgdm.problems.reading import problem_in
 from rlgdm.problems.writing import require_problem_path, write_problem
 
 from . import options
-from .files import problem_in, read_aloud, wrote
+from .files import read_aloud, wrote
 
 USUAL_SIZE = 100
 

@@ -17,7 +17,7 @@ from rlgdm.files.wording import money
 
 from . import options
 from .display import load_kernels_aloud, print_costs, progress_bar
-from .files import read_aloud, require_outputs, write_outputs
+from .files import read_aloud, read_plan_aloud, require_outputs, write_outputs
 
 
 @contextmanager
@@ -48,7 +48,7 @@ def solve(
     """Search for the cheapest plan. Ctrl-C stops early and keeps the best so far."""
     data = read_aloud(problem, file_format)
     require_outputs(data, out, [*filter(None, [start]), *(model.glob("*") if model else [])])
-    first = None if start is None else rlgdm.read_plan(start, data)
+    first = None if start is None else read_plan_aloud(start, data)
     weights = None if model is None else rlgdm.Model.load(model)
     load_kernels_aloud(data, preset == Preset.PAPER)
 

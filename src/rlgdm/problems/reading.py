@@ -1,6 +1,7 @@
 """Reading a problem or a plan. A file is recognised by its content, never its name."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from rlgdm.engine.result import ACCOUNT, ALTERNATIVES, REPORT
@@ -13,7 +14,8 @@ from rlgdm.records import Record
 from . import FAMILIES, family_named
 from .family import AnyFamily, Format, Problem
 from .shop.formats import taillard
-from .tabular import opened, plan_from_sheets, problem_from_sheets
+from .tabular import opened, problem_from_sheets
+from .tabular_plans import plan_from_sheets
 
 
 def _parse_json(text: str) -> Problem:
@@ -69,6 +71,12 @@ def read(path: str | Path, format: str | None = None) -> Problem:
     return problem
 
 
+def problem_in(path: Path) -> Problem | None:
+    with suppress(InputError):
+        return read(path)
+    return None
+
+
 def _parse_json_plan(text: str, family: AnyFamily) -> Record:
     document, kind = parse_document(text), family.problem.kind
     if FAMILIES.get(str(document.get("problem")), family) is not family:
@@ -84,11 +92,17 @@ def _parse_json_plan(text: str, family: AnyFamily) -> Record:
 
 def read_plan(path: str | Path, problem: Problem) -> Record:
     """Read a plan for `problem`."""
-    family = problem.family
+    return plan_and_notes(path, problem)[0]
+
+
+def plan_and_notes(path: str | Path, problem: Problem) -> tuple[Record, list[str]]:
+    family, notes = problem.family, list[str]()
     with naming(path):
+        if Path(path).suffix.lower() in (".html", ".png", ".svg"):
+            raise InputError("a report or a picture cannot be read; give the .xlsx, .csv or .json")
         content = opened(Path(path))
         if not isinstance(content, str):
-            plan = plan_from_sheets(content, problem)
+            plan, notes = plan_from_sheets(content, problem)
         elif not content.strip():
             raise InputError("the file is empty")
         elif own := family.parse_plan(content, problem):
@@ -96,6 +110,6 @@ def read_plan(path: str | Path, problem: Problem) -> Record:
         elif JSON.recognises(content):
             plan = _parse_json_plan(content, family)
         else:
-            plan = plan_from_sheets([csv_files.sheet_of(Path(path), content)], problem)
+            plan, notes = plan_from_sheets([csv_files.sheet_of(Path(path), content)], problem)
         family.check(problem, plan)  # so that an unknown id is reported with the file's name
-    return plan
+    return plan, notes

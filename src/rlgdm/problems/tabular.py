@@ -1,7 +1,5 @@
-"""Problems and plans from workbooks, folders of CSV files and data frames."""
+"""Problems from workbooks, folders of CSV files and data frames."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,17 +7,12 @@ from typing import Any
 from rlgdm.errors import InputError, abridged
 from rlgdm.files.disk import decoded, read_bytes
 from rlgdm.files.tables import csv_files, frames
-from rlgdm.files.tables.cells import Context
 from rlgdm.files.tables.faults import Faults
-from rlgdm.files.tables.grids import Grid
-from rlgdm.files.tables.headings import Headings, key_of
-from rlgdm.files.tables.names import Names
 from rlgdm.files.tables.reader import read_tables, sorted_out, table_named
-from rlgdm.files.tables.schema import SETTINGS, Form, PlanForms, Shape
+from rlgdm.files.tables.schema import SETTINGS, Shape
 from rlgdm.files.tables.settings import SPELLINGS, Settings
-from rlgdm.files.tables.sheets import SHEET_ROWS, Sheet, header_at
+from rlgdm.files.tables.sheets import Sheet
 from rlgdm.files.tables.writer import pages_of
-from rlgdm.records import Record
 
 from . import FAMILIES, family_named
 from .family import AnyFamily, Problem
@@ -44,7 +37,7 @@ def opened(path: Path) -> str | list[Sheet]:
     return decoded(content)
 
 
-def _summary(sheets: list[Sheet]) -> Settings:
+def summary_in(sheets: list[Sheet]) -> Settings:
     return Settings(next((each for each in sheets if each.name == SUMMARY), None))
 
 
@@ -81,7 +74,7 @@ def _problem(
 def problem_from_sheets(sheets: list[Sheet]) -> Problem:
     any_form = next(iter(FAMILIES.values())).form
     stated = next((each for each in sheets if table_named(each.name, any_form) == SETTINGS), None)
-    if not stated and _summary(sheets[:1]).stated(DIGEST):
+    if not stated and summary_in(sheets[:1]).stated(DIGEST):
         raise InputError("this is a plan, not a problem")
     settings, faults = Settings(stated), Faults()
     settings.require_version()
@@ -115,57 +108,3 @@ def frames_of(problem: Problem) -> dict[str, Any]:
     return parts | {
         str(table_named(page.name, form)): page.records() for page in pages if page.rows
     }
-
-
-def digest(plan: Record) -> str:
-    """The same for any order of its rows."""
-    [rows, *_] = plan.model_dump(mode="json").values()
-    lines = sorted(map(json.dumps, rows.items() if isinstance(rows, dict) else rows))
-    return "p" + hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
-
-
-def _fit(sheet: Sheet, form: Form, plans: PlanForms) -> float:
-    [table] = form.tables.values()
-    if table.shape is Shape.GRID:
-        return Grid(sheet, table, Context(Names(plans.names)), Faults()).fitness
-    headings = Headings(table.name, table.columns)
-    return header_at(sheet.load(headings.fit, SHEET_ROWS).filled, headings.fit)[0]
-
-
-def _plan_sheets(sheets: list[Sheet], plans: PlanForms) -> list[tuple[Form, Sheet]]:
-    """By their names or, where there is only one sheet, by its columns."""
-    if len(sheets) == 1:
-        return [(max(plans.forms, key=lambda form: _fit(sheets[0], form, plans)), sheets[0])]
-    titles = {table.title: form for form in plans.forms for table in form.tables.values()}
-    found = [
-        (form, sheet)
-        for title, form in titles.items()
-        for sheet in sheets
-        if key_of(sheet.name) == key_of(title)
-    ]
-    if not found:
-        raise InputError(f"not a plan: it has no sheet called {' or '.join(titles)}")
-    return found
-
-
-def plan_from_sheets(sheets: list[Sheet], problem: Problem) -> Record:
-    """A workbook shows its plan twice. The sheet that was edited counts."""
-    summary, plans = _summary(sheets), problem.family.plan_forms(problem, None)
-    summary.require_version()
-    if (kind := summary.stated("problem")) in FAMILIES and kind != problem.kind:
-        raise InputError(f"a plan for a {kind} problem, not a {problem.kind}")
-    read = {
-        sheet.place: read_tables(
-            form, dict.fromkeys(form.tables, sheet), Faults(), names=plans.names, start=plans.start
-        )
-        for form, sheet in _plan_sheets(sheets, plans)
-    }
-    versions = {digest(plan): plan for plan in reversed(read.values())}
-    if len(versions) > 1:
-        versions.pop(summary.stated(DIGEST) or "", None)
-    if len(versions) > 1:
-        raise InputError(
-            f"the sheets {' and '.join(read)} have both been edited, and differ; "
-            "delete the one that should not count"
-        )
-    return versions.popitem()[1]

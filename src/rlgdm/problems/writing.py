@@ -31,17 +31,24 @@ def require_problem_path(path: Path) -> None:
         require_writable(path)
 
 
+def kept_aside(path: Path) -> Path:
+    """Copy a file that is about to be replaced. Returns the copy's name."""
+    names = (path.with_stem(f"{path.stem} (earlier {number})") for number in count(1))
+    kept = next(name for name in names if not name.exists())
+    with naming(path):
+        content = path.read_bytes()
+    write_atomically(kept, content, like=path)
+    return kept
+
+
 def write_workbook(path: Path, pages: Sequence[Page], picture: bytes | None = None) -> Path | None:
     """A workbook that someone has saved there is kept beside the new one. Returns its new name."""
     from rlgdm.files.tables.workbook_writer import UNTOUCHED, workbook_of
 
-    content, kept = workbook_of(pages, picture), None
+    content = workbook_of(pages, picture)
     with naming(path):
-        earlier = path.read_bytes() if zipfile.is_zipfile(path) else UNTOUCHED
-    if not earlier.endswith(UNTOUCHED):
-        names = (path.with_stem(f"{path.stem} (earlier {number})") for number in count(1))
-        kept = next(name for name in names if not name.exists())
-        write_atomically(kept, earlier, like=path)
+        saved = zipfile.is_zipfile(path) and not path.read_bytes().endswith(UNTOUCHED)
+    kept = kept_aside(path) if saved else None
     write_atomically(path, content)
     return kept
 

@@ -129,12 +129,13 @@ class Binding:
             for each in self._headings.columns
             if self.origin.column_of(each.name) is None and not each.hint.derived
         ]
-        if column := self._headings.resembled(heading, absent):
+        column, ruled = self._headings.resembled(heading, absent), not self._faults.of_a_plan
+        if column and (ruled or column in absent):
             self._refuse(index, f"{heading!r:.60} looks like {column.name}; {RENAME}")
             if column in absent:  # so that its absence is not a fault as well
                 self._bind(index, Meaning(column))
                 self._doubtful.add(index)
-        elif sounds_like_a_rule(heading):
+        elif ruled and sounds_like_a_rule(heading):
             self._refuse(index, f"{heading!r:.60} looks like a rule, but is none; {RENAME}")
         elif index in self._filled:
             self._leave_out(self.origin.named(index))

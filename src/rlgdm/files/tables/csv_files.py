@@ -29,6 +29,7 @@ from .sheets import (
     require_size,
 )
 
+ALONE = "the table"  # in messages that name its file already
 SUFFIXES = (".csv", ".tsv")
 SEPARATORS = ",;\t|"
 OPENING = 2**19  # bytes in which the header is sought; the cut may halve a letter
@@ -82,7 +83,7 @@ def _mark_slips(rows: Sequence[Row], widths: Sequence[int]) -> None:
 
 
 def _load(path: Path, text: str | None, fit: Fit, most: int) -> Rows:
-    place = path.name
+    place = path.name if text is None else ALONE
     with naming(place):
         content = (text or read_text(path)).encode()
     require_size(place, max(map(content.count, SEPARATORS.encode())), MOST_CELLS, "cells")
@@ -109,7 +110,7 @@ def _load(path: Path, text: str | None, fit: Fit, most: int) -> Rows:
 
 
 def sheet_of(path: Path, text: str | None = None) -> Sheet:
-    return Sheet(path.stem, path.name, partial(_load, path, text))
+    return Sheet(path.stem, path.name if text is None else ALONE, partial(_load, path, text))
 
 
 def files_in(folder: Path) -> list[Path]:

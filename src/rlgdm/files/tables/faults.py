@@ -78,7 +78,8 @@ class Entry(dict[str, Any]):
 class Faults:
     """Those of one column that read alike are listed together."""
 
-    def __init__(self) -> None:
+    def __init__(self, of_a_plan: bool = False) -> None:
+        self.of_a_plan = of_a_plan  # which holds no rules, has no settings, and may be partial
         self._rows: dict[tuple[Origin | None, int | None, str], dict[int, None]] = defaultdict(dict)
         self.notes: list[str] = []
         self.lost = False  # whether rows could not be read, so that others cannot be judged

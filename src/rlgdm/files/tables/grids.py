@@ -51,6 +51,13 @@ class Grid:
             faults.at(self.origin, None, None, f"no row has the {what} that head its columns")
             faults.lost = True
 
+    def is_headed_by_days(self, dated: bool) -> bool:
+        """By dates or by 0, 1, 2 …, and not just a row of some other table that holds one."""
+        texts = list(self.origin.headings.values())[1:]
+        days = [text for text in texts if self._fits(text) > dated / 2]
+        counted = dated or days == [str(day) for day in range(len(days))]
+        return counted and 2 * len(days) >= len(texts) > 0
+
     def _lists_pairs(self, row: Row) -> bool:
         if not isinstance(self._across, Name):
             return False

@@ -49,6 +49,7 @@ class Hint:
     in_cell: bool = False  # a record or a list of them that is not a table
     spread: bool = False  # written as a column for each key
     shown: bool = True  # if not, it is read but never written
+    optional: bool = False  # where the model needs it, but the table's hook can supply it
     derived: bool = False  # written but never read
     format: str | None = None
     title: str | None = None  # a table's, if not the field's name

@@ -154,8 +154,9 @@ class Spellings:
         order = self.order or self._shown_order or (ORDERS[0] if found["mark"] == "." else None)
         if order is None:
             raise CellError(
-                f"{found[0]} may have its day or its month first; write it as year-month-day, "
-                "or add the setting date_order (day first or month first)"
+                f"{found[0]} may have its day or its month first; write it as year-month-day"
+                + ", or add the setting date_order (day first or month first)"
+                * (not self._earliest)
             )
         return (first, second) if order == ORDERS[0] else (second, first)
 

@@ -17,7 +17,7 @@ from .sheets import Heading, Page
 UNTOUCHED = b"as rlgdm wrote it"
 SPARE_ROWS = 1_000  # below the last, that still offer a column's choices
 SAMPLED_ROWS = 200  # for the width of a column
-NARROWEST, WIDEST = 6, 70
+NARROWEST, WIDEST = 7, 70
 LINE, MOST_LINES = 15, 25  # in points, and in one row
 TEXT, DATE, MOMENT = "@", "yyyy-mm-dd", "yyyy-mm-dd hh:mm"
 INK, FAINT, WEEKEND = "#1f3a5f", "#6b7280", "#55708f"
@@ -65,11 +65,14 @@ class _Book:
     def _heading(self, sheet: Any, column: int, heading: Heading, align: str) -> None:
         style = {"bold": True, "font_color": "white", "align": align}
         style["bg_color"] = FAINT if heading.derived else INK
-        if isinstance(heading.label, datetime.date):
-            style |= {"num_format": "ddd d mmm", "text_wrap": True, "font_size": 9}
-            style |= {"bg_color": WEEKEND} if heading.label.weekday() > 4 else {}
-            sheet.set_row(0, 2.5 * LINE)
-        self._writer(sheet, column, style)(0, heading.label)
+        if isinstance(label := heading.label, datetime.date):
+            style |= {"text_wrap": True, "font_size": 9}
+            style |= {"bg_color": WEEKEND} if label.weekday() > 4 else {}
+            sheet.set_row(0, 2.6 * LINE)
+            # As text, since a date cell cannot wrap. In English, whatever the locale.
+            weekday, month, day, _, year = label.ctime().split()
+            label = f"{weekday} {day}\xa0{month} {year}"
+        self._writer(sheet, column, style)(0, label)
         if heading.note:
             note = heading.note.replace("`", "")
             sheet.write_comment(0, column, note, {"width": 300, "height": 130})

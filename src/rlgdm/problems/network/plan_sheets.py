@@ -30,7 +30,7 @@ class _Row(Record):
 
 class _Stop(_Row):
     order: float | None = None
-    stop: Id | None = None
+    stop: Id
 
 
 class _Route(_Row):
@@ -58,6 +58,7 @@ HINTS: dict[type[Record], dict[str, Hint | str | None]] = {
         "time": _derived("When service begins."),
     },
     _Route: {
+        "route": Hint("Its name or number.", aliases="route id,route no,trip", optional=True),
         "load": _derived("What it carries."),
         "filled": _derived("As a share of the vehicle's capacity.", "0%"),
         "distance": _derived("There and back.", "#,##0.0"),
@@ -112,7 +113,31 @@ def _flatten_stops(report: Report | None, document: Document) -> None:
     ]
 
 
-def _finish(document: Entry, routes: list[Entry], faults: Faults) -> None:
+def _require_drivable(network: Network, routes: list[Entry], faults: Faults) -> None:
+    """The checker refuses these too, but knows no rows."""
+    levels = {depot.id: network.level_of(depot) for depot in network.depots}
+    customers, tiers = {customer.id for customer in network.customers}, network.tiers
+    for route in (each for each in routes if not each.faulty and "from" in each):
+        level, stops = levels[route["from"]], route.get("stops", [])
+        if level or route["from"] not in customers:  # people list the depot at either end
+            stops[:] = stops[
+                stops[:1] == [route["from"]] : -1 if stops[-1:] == [route["from"]] else None
+            ]
+        served = "customers" if not level else tiers[level - 1].id
+        for stop in stops:
+            if (levels.get(stop) != level - 1) if level else (stop not in customers):
+                faults.add(route, "stops", f"this route's stop {stop} is not one of the {served}")
+        fleet = [each.id for each in network.fleet if network.level_of(each) == level]
+        if stops and len(fleet) > 1:
+            faults.require(route, "vehicle")
+        if stops and route.get("vehicle", fleet[0]) not in fleet:
+            faults.add(route, "vehicle", f"is not a vehicle of the {tiers[level].id}")
+        if stops and len(network.periods) > 1:
+            faults.require(route, "period")
+
+
+def _finish(network: Network, document: Entry, routes: list[Entry], faults: Faults) -> None:
+    _require_drivable(network, routes, faults)
     if all(route.get("route", "").isdecimal() for route in routes):
         routes.sort(key=lambda route: (len(route["route"]), route["route"]))
     for number, route in enumerate(routes, 1):
@@ -132,40 +157,46 @@ def _driven(document: Entry) -> Iterator[Entry]:
             yield row
 
 
-def _nest_routes(document: Entry, faults: Faults) -> None:
+def _nest_routes(network: Network, document: Entry, faults: Faults) -> None:
     routes = list(_driven(document))
     for route in routes:
         if route.origin.column_of("stops") is not None:
             route.setdefault("stops", [])
-    _finish(document, routes, faults)
+    _finish(network, document, routes, faults)
 
 
-def _nest_stops(document: Entry, faults: Faults) -> None:
+def _nest_stops(network: Network, document: Entry, faults: Faults) -> None:
     rows = [row for row in _driven(document) if faults.require(row, "route")]
     # Each period may number its routes afresh.
     periods: dict[str, set[str]] = {}
     for row in rows:
         periods.setdefault(row["route"], set()).update(filter(None, [row.get("period")]))
     routes: dict[tuple[str, str | None], tuple[Entry, list[tuple[float, str]]]] = {}
+    ordered: dict[object, Entry] = {}
     for row in rows:
-        if row.origin.column_of("stop") is None or "order" in row:
+        if "order" in row:
             faults.require(row, "stop")
         order, stop = row.pop("order", None), row.pop("stop", None)
         key = row["route"], row.get("period") if len(periods[row["route"]]) > 1 else None
         first, stops = routes.setdefault(key, (row, []))
         faults.merge(first, row, "route")
+        if order is not None and ordered.setdefault((key, order), row) is not row:
+            rival = ordered[key, order].row
+            faults.notes.append(
+                f"rows {rival} and {row.row} have the same order; the upper is first"
+            )
         if stop is not None:
             stops.append(((stops[-1][0] if stops else -math.inf) if order is None else order, stop))
     for first, stops in routes.values():
         first["stops"] = [stop for _, stop in sorted(stops, key=lambda each: each[0])]
-    _finish(document, [first for first, _ in routes.values()], faults)
+    _finish(network, document, [first for first, _ in routes.values()], faults)
 
 
 def plan_forms(network: Network, report: Report | None) -> PlanForms:
     def form(title: str, meaning: str, row: type[Record], flatten: Any, nest: Any) -> Form:
         table = Hint(meaning, title=title, row=row, most=SHEET_ROWS)
         hints = HINTS | {NetworkPlan: {"routes": table, "unserved": None}}
-        return Form(NetworkPlan, hints, partial(flatten, report), nest)
+        return Form(NetworkPlan, hints, partial(flatten, report), partial(nest, network))
 
     kinds = ("depots", "customers", "periods")
     names = {kind: [each.id for each in getattr(network, kind)] for kind in kinds}

@@ -108,12 +108,20 @@ class Audit:
                 if tally.account == "cover" or len(tally.people) != 1:
                     yield f"{tally.label} {dates} is {total}, and must be {limit}"
                 else:
-                    what = f"{self._ward.staff[person].id} has {total} {tally.unit} {dates}"
+                    what = f"{self._ward.staff[person].id} has {total} {tally.unit}"
+                    if tally.unit == "minutes":
+                        what += f" ({total / 60:.4g} h)"
+                        limit += f", or {(tally.low if short else tally.high) / 60:.4g} h"
+                    what += f" {dates}"
                     yield f"{what}, against {tally.label} ({limit})"
 
 
 def check(ward: Ward, plan: RosterPlan) -> Verdict:
     rules = rules_of(ward)
     audit = Audit(ward, rules, lines_of(ward, rules, plan))
-    missing = [f"{person.id} has no line" for person in ward.staff if person.id not in plan.roster]
+    missing = [
+        f"{person.id} is missing from the roster"
+        for person in ward.staff
+        if person.id not in plan.roster
+    ]
     return Verdict(audit.costs(), missing + audit.violations)

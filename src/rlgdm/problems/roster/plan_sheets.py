@@ -76,7 +76,7 @@ class _Tables:
                 continue
             if row["person"] not in lines:
                 lines[row["person"]] = [None] * len(days)
-            if row.get("shift"):
+            if "shift" in row:
                 faults.merge(given.setdefault((row["person"], day), row), row, "person and date")
                 lines[row["person"]][day] = row["shift"]
         document["roster"] = lines

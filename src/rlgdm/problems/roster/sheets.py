@@ -200,7 +200,12 @@ def grid_lines(rows: list[Entry], labels: Sequence[str | int], faults: Faults) -
         for label in headed.keys() - set(labels):
             faults.at(origin, origin.header, headed[label], outside(label, labels))
         if lacking := [label for label in labels if label not in headed]:
-            faults.at(origin, origin.header, None, f"no column is headed {lacking[0]}")
+            if faults.of_a_plan:
+                faults.notes.append(
+                    f"{origin.place}: days with no column, from {lacking[0]}, are off"
+                )
+            else:
+                faults.at(origin, origin.header, None, f"no column is headed {lacking[0]}")
     return {row["id"]: [row[CELLS].get(label) for label in labels] for row in rows}
 
 

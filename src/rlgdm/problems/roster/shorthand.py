@@ -104,8 +104,9 @@ class _Speller:
             shifts = self.names.shifts([shift])
             if most < self.ward.days:
                 add(f"max_shifts of {shift}", 0, most, "shifts", shifts=shifts)
-        add("min_minutes", (person.min_minutes or 0) - credit, math.inf, "minutes")
-        add("max_minutes", 0, max(_limit(person.max_minutes) - credit, 0), "minutes")
+        less = " less the credit for leave" * bool(credit)
+        add(f"min_minutes{less}", (person.min_minutes or 0) - credit, math.inf, "minutes")
+        add(f"max_minutes{less}", 0, max(_limit(person.max_minutes) - credit, 0), "minutes")
         add("max_weekends", 0, _limit(person.max_weekends), "weekends")
         if person.overtime_pay:
             contract = max(_limit(person.contract_minutes) - credit, 0)

@@ -71,6 +71,7 @@ class Audit:
         self, duration: float, pausable: bool, diaries: Diaries, slot: Slot
     ) -> Iterator[str]:
         length = worked = slot.end - slot.start
+        takes = f"takes {shown(duration)} {self._shop.unit}"
         if diaries and duration and length > 0:
             worked = self._worked(diaries, slot.start, slot.end)
         if worked < length - SLACK and not (pausable and abs(worked - duration) <= SLACK):
@@ -80,9 +81,11 @@ class Audit:
                     "or a pool that it needs is closed for some of the time"
                 )
             else:
-                yield f"takes {shown(duration)}, but has {shown(worked)} open from {span}"
+                yield f"{takes}, but has {shown(worked)} open from {span}"
+        elif length < -SLACK:
+            yield "ends before it starts; in a spreadsheet, clear its end to have it worked out"
         elif abs(worked - duration) > SLACK:
-            yield f"takes {shown(duration)}, not {shown(length)}"
+            yield f"{takes}, not {shown(length)}"
 
     def _too_early(self, number: int) -> Iterator[str]:
         rules, slot = self._rules, self._slots[number]
@@ -133,8 +136,8 @@ class Audit:
                     room = self._worked(rules.calendars.machines[machine], since, slot.start)
                     if room < setup - SLACK:
                         yield (
-                            f"{name} needs a setup of {shown(setup)} from {family} before "
-                            f"{rules.name(number)}, but has {shown(room)}"
+                            f"{name} needs a setup of {shown(setup)} {self._shop.unit} from "
+                            f"{family} before {rules.name(number)}, but has {shown(room)}"
                         )
                 if last is None or slot.end >= free:
                     last, free, family = number, slot.end, rules.tasks[number].family

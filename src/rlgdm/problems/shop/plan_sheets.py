@@ -16,8 +16,11 @@ COLUMNS = {
     "step": Hint("Counted from 1."),
     "name": Hint("Of the operation.", derived=True),
     "machine": Hint("Where it runs.", "machines"),
-    "start": Hint("When it begins."),
-    "end": Hint("Clear it after you change the start or the machine, and it is worked out again."),
+    "start": Hint("When it begins. If empty, the operation is not yet placed."),
+    "end": Hint(
+        "Clear it after you change the start or the machine, and it is worked out again.",
+        optional=True,
+    ),
 }
 
 
@@ -53,7 +56,11 @@ class _Tables:
 
     def nest(self, document: Entry, faults: Faults) -> None:
         seen: dict[int, Entry] = {}
-        for row in document.get("operations", []):
+        rows = document.get("operations", [])
+        rows[:] = [
+            e for e in rows if "start" in e or e.faulty or e.origin.column_of("start") is None
+        ]
+        for row in rows:
             if not faults.require(row, "job", "step", "machine", "start") or row.faulty:
                 continue
             try:
@@ -70,7 +77,7 @@ class _Tables:
             except InputError as error:
                 column, _, text = str(error).partition(": ")
                 faults.add(row, column, text)
-        for row in document.get("operations", []):
+        for row in rows:
             row.faulty |= {"end"} if row.faulty else set()
 
 
