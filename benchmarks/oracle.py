@@ -15,11 +15,8 @@ from rlgdm.engine.clock import Clock
 from rlgdm.engine.controllers import Random, Rule
 from rlgdm.engine.search import search
 from rlgdm.measuring import paired
-from rlgdm.model.forward import recover_edges
 from rlgdm.model.graph import Kind
 from rlgdm.model.model import shipped_model
-from rlgdm.problems.shop.rules import Rules
-from rlgdm.problems.simple.assignment.graphs import assignment_graph
 
 STEPS, BURST = 50, 2_000_000  # about 0.3 s
 LONG = 10  # times the work, for the run that the oracle learns from
@@ -68,31 +65,6 @@ def pinned(shop, machines):
     return partial(run, shop.from_dict(dict(shop) | {"pins": pins}))
 
 
-def recovered_machines(shop):
-    """The assignment encoder's choice, for the half of the operations that it is surest of."""
-    rules, model = Rules(shop), shipped_model()
-    tasks = [task for task in rules.tasks if len(task.durations) > 1]
-    if not tasks:
-        return set()
-    times = np.array(
-        [[t.durations.get(m, np.nan) for m in range(len(shop.machines))] for t in tasks]
-    )
-    cost = np.nan_to_num(times, nan=2 * np.nanmax(times))
-    graph = assignment_graph(cost, np.isfinite(times) / np.isfinite(times).sum(1)[:, None])
-    odds = recover_edges(model.weights, "assignment", graph, model.embed("assignment", graph))
-    choices = []
-    for task, row, nodes in zip(tasks, odds, graph.neighbours - len(tasks), strict=False):
-        able = {
-            machine: odd
-            for machine, odd in zip(nodes, row, strict=True)
-            if machine in task.durations
-        }
-        if len(ranked := sorted(able, key=able.get)) > 1:
-            choice = shop.jobs[task.job].id, task.step, shop.machines[ranked[-1]].id
-            choices.append((able[ranked[-1]] - able[ranked[-2]], choice))
-    return {choice for _, choice in sorted(choices)[len(choices) // 2 :]}
-
-
 def knowing(problem, best, state):
     """A run that is told what a perfect prior would: the depots, the prices or the machines."""
     if problem.kind == "network":
@@ -120,7 +92,6 @@ def costs(family, problem):
     if problem.kind == "shop":  # only what long runs agree on could be learned from them
         agreed = machines_of(long.plan) & machines_of(run(problem, SEEDS + 1, times=LONG)[0].plan)
         policies["told what two long runs agree on"] = pinned(problem, agreed)
-        policies["told by the recovery head"] = pinned(problem, recovered_machines(problem))
     for kind in KINDS[family]:
         policies[f"more {kind.name.lower()}"] = partial(
             run, problem, controller=partial(Leaning, kind)

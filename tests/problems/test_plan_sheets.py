@@ -65,7 +65,7 @@ def edited(tmp_path, monkeypatch):
 
 
 def day(number):
-    return f"{datetime.date(2027, 3, number):%a} {number}\xa0Mar 2027"
+    return f"{datetime.date(2027, 3, number):%a}\n{number} Mar\n2027"
 
 
 def stops(plan):

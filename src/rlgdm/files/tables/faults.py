@@ -36,7 +36,7 @@ class Origin:
         return next((at for key, at in self.columns.items() if key[:1] == path[:1]), None)
 
     def named(self, column: int) -> str:
-        heading = self.headings.get(column, "")[:40]
+        heading = " ".join(self.headings.get(column, "")[:40].split())
         if not self.lettered:
             return f"{'setting' if self.cells else 'column'} {heading}"
         at = self.cells[column][1] if column in self.cells else column

@@ -71,8 +71,9 @@ class _Book:
             sheet.set_row(0, 2.6 * LINE)
             # As text, since a date cell cannot wrap. In English, whatever the locale.
             weekday, month, day, _, year = label.ctime().split()
-            label = f"{weekday} {day}\xa0{month} {year}"
-        self._writer(sheet, column, style)(0, label)
+            sheet.write_string(0, column, f"{weekday}\n{day} {month}\n{year}", self._style(**style))
+        else:
+            self._writer(sheet, column, style)(0, label)
         if heading.note:
             note = heading.note.replace("`", "")
             sheet.write_comment(0, column, note, {"width": 300, "height": 130})
