@@ -17,7 +17,7 @@ docs: .venv/solver
 	done
 
 test: .venv/tools
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: .venv/tools
 	$(BIN)/ruff check .

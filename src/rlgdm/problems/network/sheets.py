@@ -22,7 +22,7 @@ def _load(meaning: str, column: str, aliases: str = "") -> Hint:
 def _matrix(meaning: str, cell: Number | Duration, aliases: str) -> Hint:
     layout = (
         "Ids head the rows (from) and the columns (to), or there are three columns: from, to and "
-        "value. An empty cell is a road that cannot be driven, unless a whole triangle is empty or 0."
+        "value. An empty cell is a road that cannot be driven. A triangle stands for both ways."
     )
     places = "depots customers"
     return Hint(f"{meaning} {layout}", places, aliases, strict=False, cell=cell, shape=Shape.GRID)
