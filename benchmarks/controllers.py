@@ -18,7 +18,7 @@ BUDGETS = {  # seconds, and seeds at each: short enough to leave a gap
     "two-echelons": {0.25: 1, 1: 1},
     "three-echelons": {0.25: 3, 1: 1},
     "rosters": {0.5: 2, 2: 1},
-    "shops": {0.25: 1, 1: 1},
+    "shops/3": {0.25: 1, 1: 1},
     "factories": {0.25: 2, 1: 1},
 }
 RESAMPLES = 2_000
@@ -84,7 +84,7 @@ if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("out", type=Path, help="a folder that keeps the finished runs")
     arguments.add_argument(
-        "--sets", nargs="+", choices=[*GROUPS, *GENERATED], default=list(BUDGETS)
+        "--sets", nargs="+", choices=[*BUDGETS, *GROUPS, *GENERATED], default=list(BUDGETS)
     )
     arguments.add_argument(
         "--time", type=float, nargs="+", help="in place of the set's own budgets"
