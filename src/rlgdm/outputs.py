@@ -9,22 +9,19 @@ from . import drawing
 from .engine.result import ACCOUNT, ALTERNATIVES, REPORT
 from .errors import InputError
 from .files.disk import naming, read_bytes, require_writable, write_atomically
-from .files.documents import VERSION, json_of
+from .files.documents import json_of
 from .files.tables import csv_files
 from .files.tables.reader import table_like, table_named
-from .files.tables.sheets import Heading, Page, require_readable
+from .files.tables.sheets import require_readable
 from .files.tables.writer import pages_of
-from .files.views import Grid, Share, Table, Worded
+from .plan_tables import plan_pages, write_plan_workbook
 from .problems import FAMILIES
 from .problems.family import Problem
 from .problems.reading import problem_in
-from .problems.tabular import DIGEST, SUMMARY
-from .problems.tabular_plans import digest
-from .problems.writing import kept_aside, write_workbook
+from .problems.writing import kept_aside
 from .results import Result
 
 SUFFIXES = (".json", ".xlsx", ".csv", ".geojson", ".html", ".png", ".svg")
-PICTURED_ROWS = 2_000  # past this, a workbook is not kept waiting for its picture
 
 
 def _is_own_csv(path: Path, problem: Problem) -> bool:
@@ -68,79 +65,6 @@ def require_output(problem: Problem, path: Path, inputs: Iterable[Path] = ()) ->
             raise InputError("holds a problem; write the plan to another file")
 
 
-def _plan_pages(result: Result[Any], count: int | None = None) -> list[Page]:
-    forms, names, start = result.data.family.plan_forms(result.data, result.report)
-    return [
-        page for form in forms[:count] for page in pages_of(form, result.plan, None, names, start)
-    ]
-
-
-def rows(result: Result[Any]) -> list[dict[str, Any]]:
-    return _plan_pages(result, 1)[0].records()
-
-
-def _summary(result: Result[Any], editable: list[Page]) -> Page:
-    sheets = " or ".join(page.name for page in editable)
-    advice = f"Edit {sheets}{', but only one' * (len(editable) > 1)}. Then run rlgdm check."
-    parts = [(f"of which {kind}", cost) for kind, cost in result.costs.items()]
-    costs = [("cost", result.cost), *parts, ("no plan costs less than", result.lower_bound or None)]
-    lines: list[list[Any]] = [
-        ["status", drawing.standing(result)],
-        *(
-            [name, round(cost, 2 if abs(cost) >= 10 else 6)]
-            for name, cost in costs
-            if cost is not None
-        ),
-        ["broken rules", len(result.violations)],
-        ["to change the plan", f"{advice} Figures in this workbook do not follow an edit."],
-        ["problem", result.problem],
-        ["version", VERSION],
-        [DIGEST, digest(result.plan)],
-    ]
-    headings = [Heading("plan"), Heading("value")]
-    return Page(SUMMARY, headings, lines, locked=True, filters=False)
-
-
-def _for_reading(table: Table) -> Page:
-    """One of the report's tables."""
-
-    def plain(entry: object) -> object:
-        if isinstance(entry, Share | Worded):
-            return entry.value if isinstance(entry, Share) else entry.text
-        return round(entry, 2) if isinstance(entry, float) else entry
-
-    filled = {name: entry for row in table.rows for name, entry in row.items() if entry}
-    labels = [name for name in table.rows[0] if name in filled]
-    headings = [Heading(n, format="0%" if isinstance(filled[n], Share) else None) for n in labels]
-    lines = [
-        [plain(row.get(name)) if row.get(name) != "" else None for name in labels]
-        for row in table.rows
-    ]
-    return Page(table.title, headings, lines, locked=True)
-
-
-def _workbook(result: Result[Any], path: Path) -> Path | None:
-    with naming(path):
-        listed, *views = _plan_pages(result)
-        require_readable([listed])
-    try:
-        require_readable([listed, *views])
-    except InputError:
-        views = []  # a view is a convenience, and the list says the same
-    editable = [*views, listed]
-    pages = [_summary(result, editable), *editable]
-    if faults := list(dict.fromkeys([*result.reasons, *result.violations])):
-        pages.append(Page("Broken rules", [Heading("rule")], [[f] for f in faults], locked=True))
-    if not result.data.family.view:
-        return write_workbook(path, pages)
-    view, taken = drawing.view_of(result), {page.name for page in pages}
-    pages += [
-        _for_reading(table) for table in view.tables if table.rows and table.title not in taken
-    ]
-    pictured = not isinstance(view.picture, Grid) and len(listed.rows) <= PICTURED_ROWS
-    return write_workbook(path, pages, drawing.picture(result, "png") if pictured else None)
-
-
 def _content(result: Result[Any], suffix: str) -> str | bytes:
     if suffix == "json":
         account = {key: getattr(result, key) for key in ACCOUNT}
@@ -150,7 +74,7 @@ def _content(result: Result[Any], suffix: str) -> str | bytes:
             account[ALTERNATIVES] = [each.model_dump() for each in result.alternatives]
         return json_of(account | result.plan.model_dump())
     if suffix == "csv":
-        require_readable(pages := _plan_pages(result, 1))
+        require_readable(pages := plan_pages(result, 1))
         return csv_files.csv_of(pages[0])
     if suffix == "geojson" and (geojson := result.data.family.geojson):
         return json_of(geojson(result.data, result.plan, result.report))
@@ -162,7 +86,7 @@ def write(result: Result[Any], path: Path) -> Path | None:
     require_output(result.data, path)
     suffix = path.suffix.lower()[1:]
     if suffix == "xlsx":
-        return _workbook(result, path)
+        return write_plan_workbook(result, path)
     with naming(path):
         content = _content(result, suffix)
         foreign = suffix == "csv" and path.exists() and path.stat().st_size

@@ -47,7 +47,7 @@ class Result(Generic[Plan]):
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each assignment, as in the CSV file. `pandas.DataFrame` takes them."""
-        from .outputs import rows
+        from .plan_tables import rows
 
         return rows(self)
 

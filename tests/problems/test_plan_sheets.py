@@ -47,7 +47,7 @@ def shop():
 @pytest.fixture
 def edited(tmp_path, monkeypatch):
     """Cells are named by their sheet, their column's heading and their row."""
-    monkeypatch.setattr("rlgdm.outputs.PICTURED_ROWS", -1)
+    monkeypatch.setattr("rlgdm.plan_tables.PICTURED_ROWS", -1)
 
     def edited(case, *edits, without=()):
         (problem, plan), path = case, tmp_path / "plan.xlsx"
@@ -208,6 +208,15 @@ def test_a_plan_of_ones_own(tmp_path, case, text):
     (tmp_path / "today.csv").write_text(text)
     problem, plan = case()
     assert rlgdm.read_plan(tmp_path / "today.csv", problem) == plan
+
+
+def test_a_route_too_long_for_a_cell_is_only_listed(tmp_path):
+    names = [f"{number:0500}" for number in range(70)]
+    customers = [{"id": name, "x": 1, "y": 1, "demand": 0} for name in names]
+    problem = rlgdm.Network.from_dict(dict(two_towns()) | {"customers": customers})
+    plan = rlgdm.NetworkPlan.from_dict({"routes": [{"from": "D1", "stops": names}]})
+    rlgdm.evaluate(problem, plan).write(tmp_path / "plan.xlsx")
+    assert rlgdm.read_plan(tmp_path / "plan.xlsx", problem) == plan
 
 
 def test_a_problem_and_a_plan_are_not_taken_for_each_other(tmp_path):

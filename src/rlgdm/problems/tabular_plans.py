@@ -21,10 +21,14 @@ from .tabular import DIGEST, SUMMARY, summary_in
 KEPT_DIGITS = 12  # a spreadsheet saves only 15
 
 
+def _rounded(number: str) -> str:
+    return f"{float(number):.{KEPT_DIGITS}g}"
+
+
 def digest(plan: Record) -> str:
     """The same for any order of its rows."""
-    dumped = plan.model_dump_json()
-    [rows, *_] = json.loads(dumped, parse_float=lambda n: f"{float(n):.{KEPT_DIGITS}g}").values()
+    dumped = json.loads(plan.model_dump_json(), parse_float=_rounded, parse_int=_rounded)
+    [rows, *_] = dumped.values()
     lines = sorted(map(json.dumps, rows.items() if isinstance(rows, dict) else rows))
     return "p" + hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
 

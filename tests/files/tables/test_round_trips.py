@@ -9,6 +9,7 @@ from tiny_wards import tiny_ward
 
 import rlgdm
 from rlgdm.problems import FAMILIES
+from rlgdm.problems.reading import plan_and_notes
 
 TINY = {
     "network": lambda seed: rlgdm.Network.from_dict(tiny_network(seed)),
@@ -72,11 +73,12 @@ def assert_plan_survives(result, folder):
     for suffix in ("json", "xlsx", "csv"):
         result.write(folder / f"plan.{suffix}")
         assert rlgdm.read_plan(folder / f"plan.{suffix}", result.data) == result.plan, suffix
+    assert plan_and_notes(folder / "plan.xlsx", result.data)[1] == ["the plan is as rlgdm wrote it"]
 
 
 @pytest.fixture(autouse=True)
 def no_pictures(monkeypatch):
-    monkeypatch.setattr("rlgdm.outputs.PICTURED_ROWS", -1)
+    monkeypatch.setattr("rlgdm.plan_tables.PICTURED_ROWS", -1)
 
 
 @pytest.mark.parametrize("seed", range(30))

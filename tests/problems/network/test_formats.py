@@ -188,7 +188,7 @@ def test_a_file_that_lacks_a_line_or_its_end_is_refused(read, name):
         (SOLOMON.replace("READY TIME  DUE DATE", "DUE DATE READY TIME"), "line 8: the columns"),
         (SOLOMON.replace("    2      3", "3 3"), "line 12: expected number 2"),
         (SOLOMON.replace("99      0", "99 1"), "line 10: the first row must be the depot"),
-        (SOLOMON.replace("10     20", "30 20"), "C1's latest time is before its earliest"),
+        (SOLOMON.replace("10     20", "30 20"), "C1: its latest time is before its"),
         (SOLOMON[SOLOMON.index("CUSTOMER") :], "the heading VEHICLE, .* is missing"),
         (SOLOMON[: SOLOMON.index("CUSTOMER")], "ends before the heading CUSTOMER"),
     ],

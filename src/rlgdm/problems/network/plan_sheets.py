@@ -120,9 +120,9 @@ def _require_drivable(network: Network, routes: list[Entry], faults: Faults) -> 
     for route in (each for each in routes if not each.faulty and "from" in each):
         level, stops = levels[route["from"]], route.get("stops", [])
         if level or route["from"] not in customers:  # people list the depot at either end
-            stops[:] = stops[
-                stops[:1] == [route["from"]] : -1 if stops[-1:] == [route["from"]] else None
-            ]
+            for end in (0, -1):
+                if stops and stops[end] == route["from"]:
+                    del stops[end]
         served = "customers" if not level else tiers[level - 1].id
         for stop in stops:
             if (levels.get(stop) != level - 1) if level else (stop not in customers):
@@ -174,8 +174,6 @@ def _nest_stops(network: Network, document: Entry, faults: Faults) -> None:
     routes: dict[tuple[str, str | None], tuple[Entry, list[tuple[float, str]]]] = {}
     ordered: dict[object, Entry] = {}
     for row in rows:
-        if "order" in row:
-            faults.require(row, "stop")
         order, stop = row.pop("order", None), row.pop("stop", None)
         key = row["route"], row.get("period") if len(periods[row["route"]]) > 1 else None
         first, stops = routes.setdefault(key, (row, []))
