@@ -61,9 +61,9 @@ def _show(title, measured, base=BASE):
     )
 
 
-def _study(options, title, *names):
+def _study(options, title, *names, **others):
     """Bursts hide what a model knows, so each is also run as the paper prints it."""
-    contenders = _contenders(options, [BASE, *names])
+    contenders = _contenders(options, [BASE, *names]) | others
     measured = dict(_trials(options, contenders, min(VARIANTS[name].courses for name in names)))
     measured[f"Prins 12, {PAPER_MODE}"] = _edited(options, contenders, "Prins 12")
     _show(title, measured)
@@ -172,4 +172,4 @@ def preset(options):
 
 
 def controls(options):
-    _study(options, "Controls", "untrained", "no-encoders")
+    _study(options, "Controls", "untrained", "no-encoders", shipped={})

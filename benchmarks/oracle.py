@@ -22,7 +22,7 @@ STEPS, BURST = 50, 2_000_000  # about 0.3 s
 LONG = 10  # times the work, for the run that the oracle learns from
 SEEDS = 4
 KINDS = {  # that the rule never or seldom chooses
-    "network": (Kind.FOCUS, Kind.PERTURB, Kind.INTENSIFY),
+    "network": (Kind.PERTURB, Kind.INTENSIFY),
     "roster": (Kind.PROPOSE, Kind.PERTURB, Kind.INTENSIFY, Kind.SWITCH),
     "shop": (Kind.SWITCH, Kind.PERTURB, Kind.INTENSIFY),
     "factory": (Kind.PROPOSE, Kind.FOCUS, Kind.PERTURB, Kind.INTENSIFY),

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import rlgdm
 from rlgdm.api import load_kernels
+from rlgdm.engine.curriculum import Episode
 from rlgdm.problems import FAMILIES
 from rlgdm.problems.curriculum import SYLLABUSES, curriculum
+from rlgdm.problems.network.generate import layered
 from rlgdm.training.settings import Settings
 from rlgdm.training.train import train
 
@@ -29,21 +31,35 @@ TOYS = (10, 20)  # customers
 class Variant(NamedTuple):
     settings: dict
     courses: int = 3  # networks, then rosters, then shops
-    teachers: object = None  # changes the network's
+    change: object = None  # to the network's course
 
 
-def _simplified(teachers):
-    return {level: partial(teacher, customers=TOYS) for level, teacher in teachers.items()}
+def _simplified(course):
+    teachers = {level: partial(each, customers=TOYS) for level, each in course.teachers.items()}
+    return course._replace(teachers=teachers)
 
 
-def _partial(teachers):
-    return {"routing": teachers["routing"]}
+def _partial(course):
+    return course._replace(teachers={"routing": course.teachers["routing"]})
 
 
-def _misaligned(teachers):
+def _misaligned(course):
     """The roster's simple problems, in place of the network's."""
     others = (simple for simple, _ in SYLLABUSES["roster"].teachers.values())
-    return dict(zip(teachers, others, strict=True))
+    return course._replace(teachers=dict(zip(course.teachers, others, strict=True)))
+
+
+def _wider(course):
+    """Half the episodes have two or three echelons."""
+
+    def episode(generator):
+        if generator.random() < 0.5:
+            return course.episode(generator)
+        sites = generator.integers(4, 11, generator.integers(2, 4)).tolist()
+        problem = layered(int(generator.integers(40, 200)), sites, generator)
+        return Episode(problem.family.prepare(problem, None, False), seconds=1.0)
+
+    return course._replace(episode=episode)
 
 
 VARIANTS = {
@@ -65,6 +81,7 @@ VARIANTS = {
     "simplified": Variant({}, 1, _simplified),
     "partial": Variant({}, 1, _partial),
     "misaligned": Variant({}, 1, _misaligned),
+    "wider": Variant({}, 1, _wider),
 }
 
 
@@ -76,8 +93,8 @@ def _train(out, full, name):
     variant = VARIANTS[name]
     settings = Settings.from_dict(({} if full else SMALL) | variant.settings)
     courses = curriculum(settings.regime, settings.elementary)[: variant.courses]
-    if variant.teachers:
-        courses[0] = courses[0]._replace(teachers=variant.teachers(courses[0].teachers))
+    if variant.change:
+        courses[0] = variant.change(courses[0])
     for kind in FAMILIES:
         for elementary in (False, True):
             load_kernels(rlgdm.example(kind, 5), elementary)

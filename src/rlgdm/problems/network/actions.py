@@ -28,18 +28,13 @@ PROPOSAL_GAIN = 0.004  # of a second chain over 25 sites, as a share of the cost
 
 
 def line_actions(
-    instance: Instance, standings: Standings, used: Flags, cost: float, burst: Burst
+    instance: Instance, standings: Standings, cost: float, burst: Burst
 ) -> list[Action]:
     """Time for the line grows dearer as it runs out."""
     remaining = max(burst.progress, 0.01)
     gap = shortfall(burst.run_work * remaining / instance.sweep_work) * standings.route_cost / cost
     promise = float(TIME_VALUE * gap / remaining**2)
-    actions = [Action(Traits(kind, depth=1, promise=promise)) for kind in NOISE_FACTORS]
-    if len(depots := np.flatnonzero(used)) > 1:
-        depot = depots[burst.step % len(depots)]
-        depth = 1 - instance.level[depot] / len(instance.sites_at)
-        actions.append(Action(Traits(Kind.FOCUS, depth=depth, promise=promise), depot))
-    return actions
+    return [Action(Traits(kind, depth=1, promise=promise)) for kind in NOISE_FACTORS]
 
 
 def proposal_action(instance: Instance, search: SiteSearch, tries: int, burst: Burst) -> Action:
@@ -96,11 +91,9 @@ def trial_actions(
 
 
 def touched_sites(actions: list[Action], used: Flags) -> Flags:
-    """A trial touches the sites that it would open or close; the rest, those that they work on."""
+    """A trial touches the sites that it would open or close; the rest, those in use."""
     sites = np.tile(used, (len(actions), 1))
     for row, action in zip(sites, actions, strict=True):
         if action.traits.kind == Kind.SWITCH:
             row ^= action.move[0]
-        elif action.traits.kind == Kind.FOCUS:
-            row[:] = np.arange(len(row)) == action.move
     return sites

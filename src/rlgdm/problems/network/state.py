@@ -89,7 +89,7 @@ class NetworkState:
 
     def observe(self, burst: Burst) -> Observation:
         instance, standings, cost = self.instance, self._standings(), self._best.score.cost or 1.0
-        actions = line_actions(instance, standings, self._shown.used, cost, burst)
+        actions = line_actions(instance, standings, cost, burst)
         if not instance.cheap.all():
             actions.append(proposal_action(instance, self._search, self._proposals, burst))
             actions += trial_actions(instance, standings, self._search, cost, self.seat, burst)
@@ -107,7 +107,7 @@ class NetworkState:
             sites, work = action.move
             self._record(run_trial(self._scout, sites, work, burst))
         elif burst.progress:
-            self._denoise(NOISE_FACTORS.get(action.traits.kind, 1.0), action.move, burst)
+            self._denoise(NOISE_FACTORS[action.traits.kind], burst)
 
     def _propose(self, work: int, burst: Burst) -> None:
         before = self._standings().candidates[0].estimate
@@ -154,17 +154,16 @@ class NetworkState:
         self._main.begin(sites, warm.links if warm else None)
         return self._line
 
-    def _denoise(self, factor: float, focus: int | None, burst: Burst) -> None:
+    def _denoise(self, factor: float, burst: Burst) -> None:
         line, main = self._current_line(burst), self._main
-        chosen = main.beneath(np.arange(len(line.sites)) == focus)
-        record, seeds = main.record, np.flatnonzero(chosen).astype(np.uint32)
+        record = main.record
         for size, progress in burst.slices(burst.work):
             self._position = line.position(progress - size / burst.run_work)
             if (self._position > ROAM and main.record < math.inf) or self._best.score.violation:
                 main.roam()
             span = line.position(progress), self._position
             hot, cold = (factor * temperature(line.depth, position) for position in span)
-            main.anneal(hot, cold, size, factor**0.5, seeds if len(seeds) else None)
+            main.anneal(hot, cold, size, factor**0.5)
         if main.record < record or self._best.score.violation:
             found = main.best()
             self._race.keep(line.sites, found)
