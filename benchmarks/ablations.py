@@ -56,7 +56,7 @@ def _show(title, measured, base=BASE):
     names = next(iter(measured.values())).runs
     table(
         f"{title}: `{base}`'s gap, and points above it",
-        ["", *measured],
+        ["", *(f"{n} ({r.complete().sum()} of {len(r.cases)})" for n, r in measured.items())],
         zip(names, *columns, strict=True),
     )
 
@@ -172,4 +172,4 @@ def preset(options):
 
 
 def controls(options):
-    _study(options, "Controls", "untrained", "no-encoders", shipped={})
+    _study(options, "Controls", "reseeded", "untrained", "no-encoders", shipped={})

@@ -67,17 +67,20 @@ def time_to_match(short, long, factor):
     )
     both = {name: (early[name] + late[name]) / 2 for name in early}
     best, count = best_plain(both), rows.sum()
-    fall = np.mean([early[name] - late[name] for name in early], axis=0)
     drawn = np.vstack(
         [np.arange(count), np.random.default_rng(0).integers(count, size=(RESAMPLES, count))]
     )
     lines = []
     for name in (each for each in both if each != best):
-        behind = (both[name] - both[best])[drawn].mean(1) / fall[drawn].mean(1).clip(min=1e-9)
+        fall = np.mean([early[each] - late[each] for each in (name, best)], axis=0)[drawn].mean(1)
+        if np.percentile(fall, 2.5) <= 0:
+            lines.append([name, "undefined: more time is not shown to help"])
+            continue
+        behind = (both[name] - both[best])[drawn].mean(1) / fall.clip(min=1e-9)
         ratios = factor ** behind.clip(-5, 5)
         low, high = np.percentile(ratios[1:], [2.5, 97.5])
         lines.append([name, f"{ratios[0]:.2f} ({low:.2f} to {high:.2f})"])
-    table(f"Time to reach {best}'s cost, over its own", ["Controller", "Ratio"], lines)
+    table(f"Estimated time to reach {best}'s cost, over its own", ["Controller", "Ratio"], lines)
 
 
 if __name__ == "__main__":
@@ -96,6 +99,8 @@ if __name__ == "__main__":
     )
     options = arguments.parse_args()
     contenders = {name: {"controller": name} for name in ("learned", "rule", *options.plain)}
+    if len(names := [*contenders, *(folder.name for folder in options.models)]) > len(set(names)):
+        arguments.error("each model's folder needs a name of its own")
     contenders |= {folder.name: {"model": rlgdm.Model.load(folder)} for folder in options.models}
     for name in options.sets:
         budgets = dict.fromkeys(options.time, 3) if options.time else BUDGETS.get(name, {0.25: 3})

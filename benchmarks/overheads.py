@@ -1,16 +1,13 @@
 """What the command costs beside the search: compiling, start-up and memory, at several sizes."""
 
 import argparse
-import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+from command import launch
 
 import rlgdm
 from rlgdm.problems.network.generate import layered
@@ -21,7 +18,6 @@ SIZES = {  # customers, staff or jobs, and seconds of search
     "roster": {30: 1, 500: 3},
     "shop": {30: 1, 330: 2, 3_300: 5},
 }
-COMMAND = Path(sys.executable).with_name("rlgdm")
 
 
 def example(kind, size):
@@ -32,18 +28,10 @@ def example(kind, size):
 
 def solve(folder, seconds):
     """The seconds inside and outside the solve, and the peak memory in MB."""
-    began, plan = time.perf_counter(), folder / "plan.json"
-    process = subprocess.Popen(
-        [COMMAND, "solve", folder / "problem.json", "--time", str(seconds), "--out", plan],
-        env=os.environ | {"NUMBA_CACHE_DIR": str(folder)},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) > (seconds < 1):  # a first roster may break a rule
+    run = launch(folder / "problem.json", seconds, cache=folder)
+    if run.cost == np.inf and seconds >= 1:  # a first roster may break a rule
         sys.exit("the solve failed")
-    whole, inside = time.perf_counter() - began, json.loads(plan.read_text())["seconds"]
-    return inside, whole - inside, usage.ru_maxrss / 1024
+    return run.inside, run.whole - run.inside, run.megabytes
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ def location_routing(options):
 
 def rosters(options):
     runs, names = _wards(options)
-    best = dict(zip(names, runs.field("learned", "cost").min(1), strict=True))
+    best = dict(zip(names, np.fmin.reduce(runs.field("learned", "cost"), 1), strict=True))
     _beside(
         "Table 2: best costs", published(2), best, dict(zip(names, runs.references(), strict=True))
     )
@@ -131,7 +131,7 @@ def sizes(options):
         quoted = np.array([list(published(number)[key].values()) for key in keys])[chosen]
         baseline, theirs = quoted[:, :-1].min(1), quoted[:, -1]
         costs = runs.field("learned", "cost")[chosen]
-        ours = costs.mean(1) if number == 1 else costs.min(1)
+        ours = costs.mean(1) if number == 1 else np.fmin.reduce(costs, 1)
         reached = [
             next((seconds for seconds, _, cost in run.trace if cost <= goal), np.inf)
             for at, goal in zip(np.flatnonzero(chosen), theirs, strict=True)
@@ -159,6 +159,6 @@ def sizes(options):
             (right, [*PAPER_SECONDS.values()], seconds),
         ):
             axes.barh(at[: len(quoted)] - 0.2, quoted, 0.4, label="the paper")
-            axes.barh(at + 0.2, np.nan_to_num(own, posinf=0), 0.4, label="rlgdm")
+            axes.barh(at + 0.2, np.where(np.isinf(own), np.nan, own), 0.4, label="rlgdm")
             axes.set_yticks(at, labels)
             axes.invert_yaxis()

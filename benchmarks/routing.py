@@ -5,55 +5,21 @@ what one run gives, and as the better of the two, which is what both cores give.
 """
 
 import json
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import pyvrp
-import vrplib
-from public import SETS, THREADS, cases, confirmed, gap, parser
-from pyvrp.stop import MaxRuntime
+import rivals
+from public import cases, confirmed, gap, parser
 
-from rlgdm.cli.bench import instances
 from rlgdm.measuring import paired
 
 SECONDS, PEER_SECONDS = 5, 10
-TENTHS = 10  # PyVRP takes whole numbers, and Solomon's distances are cut to one decimal
-
-
-def solomon_data(path):
-    given = vrplib.read_instance(path, instance_format="solomon")
-    legs = (TENTHS * given["edge_weight"]).astype(int)
-    windows = [{"tw_early": a, "tw_late": b} for a, b in (TENTHS * given["time_window"]).tolist()]
-    clients = [
-        pyvrp.Client(
-            row,
-            delivery=[given["demand"][row]],
-            service_duration=TENTHS * given["service_time"][row],
-            **windows[row],
-        )
-        for row in range(1, len(legs))
-    ]
-    fleet = pyvrp.VehicleType(given["vehicles"], [given["capacity"]], **windows[0])
-    places = [pyvrp.Location(*point) for point in given["node_coord"]]
-    return pyvrp.ProblemData(
-        places, clients, [pyvrp.Depot(0, **windows[0])], [fleet], [legs], [legs]
-    )
-
-
-def peer_cost(name, path, seed):
-    data = solomon_data(path) if name == "Solomon" else pyvrp.read(path, round_func="round")
-    result = pyvrp.solve(data, MaxRuntime(PEER_SECONDS), seed, collect_stats=False, display=False)
-    return result.cost() / (TENTHS if name == "Solomon" else 1)
 
 
 def peer_costs(shared, name):
-    folder, pattern, _ = SETS[name]
-    with ProcessPoolExecutor(THREADS) as pool:
-        return [
-            list(pool.map(peer_cost, [name] * THREADS, [path] * THREADS, range(1, THREADS + 1)))
-            for path, _ in instances(shared / "data" / folder, pattern)
-        ]
+    return [
+        rivals.costs(rivals.routing, case.problem, PEER_SECONDS) for case in cases(shared, name)
+    ]
 
 
 def compare(shared, name, peer):

@@ -1,6 +1,7 @@
 """Contenders solving the same instances in turn. Finished runs are kept, so a rerun goes on."""
 
 import json
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from public import SETS, SHOPS, THREADS, TWO_ECHELONS, Case, cases, confirm
 
 import rlgdm
 from rlgdm.files.disk import write_atomically
+from rlgdm.model.model import shipped_model
 from rlgdm.problems.shop.generate import factory
 
 GROUPS = {
@@ -61,13 +63,20 @@ def _run(case, seed, options, refereed):
     )
 
 
+def _digest(contenders):
+    models = [each.get("model") or shipped_model() for each in contenders.values()]
+    weights = [array.tobytes() for model in models for array in model.weights.values()]
+    return sha256(b"".join([repr(list(contenders)).encode(), *weights])).hexdigest()[:8]
+
+
 class Runs:
     """By contender, then by instance and seed."""
 
     def __init__(self, shared, out, name, contenders, seeds, label, refereed=False, limit=None):
         """`label` tells these runs from others on the same set. `limit` gives a case's options."""
         self.cases = instances(shared, name)
-        path = out / "runs" / f"{name} {label}.json".replace("/", " by ")
+        # Only runs that took turns with one another are paired, so other contenders start afresh.
+        path = out / "runs" / f"{name} {label} {_digest(contenders)}.json".replace("/", " by ")
         path.parent.mkdir(parents=True, exist_ok=True)
         kept = json.loads(path.read_text()) if path.exists() else {}
         self.runs = {contender: [] for contender in contenders}

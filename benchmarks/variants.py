@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import rlgdm
-from rlgdm.api import load_kernels
 from rlgdm.engine.curriculum import Episode
 from rlgdm.problems import FAMILIES
 from rlgdm.problems.curriculum import SYLLABUSES, curriculum
+from rlgdm.problems.loading import load_kernels, starter
 from rlgdm.problems.network.generate import layered
 from rlgdm.training.settings import Settings
 from rlgdm.training.train import train
@@ -57,13 +57,14 @@ def _wider(course):
             return course.episode(generator)
         sites = generator.integers(4, 11, generator.integers(2, 4)).tolist()
         problem = layered(int(generator.integers(40, 200)), sites, generator)
-        return Episode(problem.family.prepare(problem, None, False), seconds=1.0)
+        return Episode(partial(starter, problem, False), seconds=1.0)
 
     return course._replace(episode=episode)
 
 
 VARIANTS = {
     "composed": Variant({}),
+    "reseeded": Variant({"seed": 1}),  # shows what chance alone does
     "simple": Variant({"regime": "simple"}),
     "direct": Variant({"regime": "direct"}),
     "paper": Variant({"elementary": True}),

@@ -1,10 +1,8 @@
 """Solving and checking, for any kind of problem."""
 
 import math
-import os
 from collections.abc import Callable
 from enum import StrEnum
-from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -12,12 +10,15 @@ from typing import Any
 from .comparison import Comparison
 from .engine.clock import Clock
 from .engine.controllers import CONTROLLERS
+from .engine.probing import probed
 from .engine.result import Status, Verdict
-from .engine.search import Callback, rehearse, search
+from .engine.search import Callback, Outcome, search
 from .errors import InputError
-from .model.model import Model, shipped_model
+from .executors import usable_cores
+from .model.model import ModelSource, model_from
 from .problems import family_named
 from .problems.family import AnyFamily, Problem
+from .problems.loading import load_kernels
 from .problems.reading import read_plan
 from .records import Record
 from .results import Result
@@ -25,7 +26,6 @@ from .results import Result
 DEFAULT_SECONDS = 10.0
 MOST_SECONDS = 366 * 86_400
 MOST_THREADS = 256
-REHEARSAL_SIZE = 30
 TEMPLATE_SIZE = 12
 
 PlanSource = Record | Result[Any] | str | Path
@@ -43,7 +43,10 @@ def _require_whole(name: str, value: object, least: int, most: float = math.inf)
 
 def _family_of(problem: Problem) -> AnyFamily:
     if not isinstance(problem, Problem):
-        raise TypeError(f"expected a problem, such as rlgdm.read returns, not {problem!r:.60}")
+        raise TypeError(
+            f"expected a problem, such as rlgdm.read returns or a compose.Stack, "
+            f"not {problem!r:.60}"
+        )
     return problem.family
 
 
@@ -68,20 +71,22 @@ def _clock_maker(time_limit: float | None, steps: int | None) -> Callable[[], Cl
     return lambda: Clock(float(seconds), None)
 
 
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MOST_THREADS)
-
-
-@cache
-def _rehearse(make: Callable[[int, int], Problem], elementary: bool) -> None:
-    problem = make(REHEARSAL_SIZE, 0)
-    rehearse(problem.family.prepare(problem, None, elementary))
-
-
-def load_kernels(problem: Problem, elementary: bool) -> None:
-    family = problem.family
-    _rehearse(family.example_like(problem) if family.example_like else family.example, elementary)
+def require_options(
+    time_limit: float | None,
+    steps: int | None,
+    threads: int | None,
+    seed: int,
+    controller: str,
+    preset: str | None,
+    **_: object,
+) -> None:
+    _clock_maker(time_limit, steps)
+    _require_whole("threads", 1 if threads is None else threads, 1, MOST_THREADS)
+    _require_whole("the seed", seed, 0)
+    if controller not in CONTROLLERS:
+        raise InputError(f"the controller must be {' or '.join(CONTROLLERS)}, not {controller!r}")
+    if preset not in (None, *Preset):
+        raise InputError(f"the preset must be {' or '.join(Preset)}, not {preset!r}")
 
 
 def example(kind: str, size: int = 100, seed: int = 0) -> Problem:
@@ -130,25 +135,19 @@ def solve(
     seed: int = 0,
     start: PlanSource | None = None,
     controller: str = "learned",
-    model: Model | str | Path | None = None,
+    model: ModelSource = None,
     preset: str | None = None,
     callback: Callback | None = None,
 ) -> Result[Any]:
-    """Search for `time_limit` seconds (10 by default), or repeatably for a number of `steps`.
+    """Search for `time_limit` seconds, or repeatably for a number of `steps`.
 
+    With neither it has 10 s, of which a small problem takes only what it needs.
     `callback` hears the progress in the calling thread, and stops the run by returning True.
     """
     family, new_clock = _family_of(problem), _clock_maker(time_limit, steps)
-    threads = usable_cores() if threads is None else threads
-    _require_whole("threads", threads, 1, MOST_THREADS)
-    threads = threads if family.parallel else 1
-    _require_whole("the seed", seed, 0)
-    if controller not in CONTROLLERS:
-        raise InputError(f"the controller must be {' or '.join(CONTROLLERS)}, not {controller!r}")
-    if preset not in (None, *Preset):
-        raise InputError(f"the preset must be {' or '.join(Preset)}, not {preset!r}")
-    if not isinstance(model, Model):
-        model = shipped_model() if model is None else Model.load(model)
+    require_options(time_limit, steps, threads, seed, controller, preset)
+    threads = (threads or min(usable_cores(), MOST_THREADS)) if family.parallel else 1
+    model = model_from(model)
     first = None if start is None else _plan_from(start, problem)
     clock = new_clock()
     plans = []  # each with its verdict
@@ -163,7 +162,14 @@ def solve(
         load_kernels(problem, elementary)
     starter = family.prepare(problem, first, elementary)
     clock.hold_back(family.finishing(problem) * clock.elapsed())
-    outcome = search(starter, CONTROLLERS[controller], model, clock, threads, seed, callback)
+
+    def run(limit: Clock, number: int, report: Callback | None) -> Outcome:
+        own_seed = seed + number * 2**32
+        return search(starter, CONTROLLERS[controller], model, limit, threads, own_seed, report)
+
+    # Searches that all keep one start would agree for that reason alone.
+    brief = (time_limit, steps, first, preset) == (None,) * 4 and family.is_small(problem)
+    outcome = probed(run, clock, callback) if brief else run(clock, 0, callback)
 
     # The checker has the last word, so a feasible start never comes back worse.
     plans.append((outcome.plan, family.check(problem, outcome.plan)))

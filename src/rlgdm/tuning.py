@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +11,11 @@ import numpy as np
 from .api import solve
 from .engine.curriculum import Course, Episode
 from .errors import InputError
+from .files.disk import write_atomically
 from .measuring import Paired, paired
-from .model.model import Model, shipped_model
+from .model.model import Model, ModelSource, model_from
 from .problems.family import Problem
+from .problems.loading import starter
 from .training.settings import Settings
 from .training.train import Report, train
 
@@ -24,7 +28,7 @@ TUNING = {
     "exploration": (0.3, 0.1),
     "imitation": (0.3, 0.1),
 }
-CONTENDERS = ("tuned", "base", "rule")
+REPORT_FILE = "held-out.txt"
 
 
 @dataclass(frozen=True)
@@ -39,9 +43,11 @@ class Tuning:
     @property
     def verdict(self) -> str:
         change, lost = self.changes["base"], self.feasible["base"] - self.feasible["tuned"]
+        if lost > 0:
+            return "tuning lost feasible plans; keep the base"
         if change and change.low > 0:
             return "tuning made the plans dearer; keep the base"
-        if change and change.high < 0 and lost <= 0:
+        if change and change.high < 0:
             return "tuning helped"
         return "tuning was not shown to help"
 
@@ -74,20 +80,51 @@ def _change(tuned: np.ndarray, other: np.ndarray) -> Paired | None:
     return paired(means) if len(means) > 1 else None
 
 
+def _digest(problems: Sequence[Problem], time_limit: float) -> str:
+    """A composed problem is code, and is known by its levels' items."""
+    digest = sha256(repr(time_limit).encode())
+    for problem in problems:
+        text = problem.model_dump_json(fallback=lambda each: repr(getattr(each, "items", None)))
+        digest.update(text.encode())
+    return digest.hexdigest()
+
+
+def _judged(
+    model: Model,
+    base: Model,
+    problems: Sequence[Problem],
+    held_out: list[int],
+    seconds: float,
+    report: Report,
+) -> Tuning:
+    contenders = {"tuned": (model, "learned"), "base": (base, "learned"), "rule": (base, "rule")}
+    costs = {name: np.zeros((len(held_out), SEEDS)) for name in contenders}
+    for done, (row, seed) in enumerate(np.ndindex(len(held_out), SEEDS), 1):
+        problem = problems[held_out[row]]
+        for name, (weights, controller) in contenders.items():  # in turn, to meet the same load
+            result = solve(problem, seconds, seed=seed, model=weights, controller=controller)
+            costs[name][row, seed] = result.cost if result.feasible else np.nan
+        report("measuring", done, len(held_out) * SEEDS)
+    feasible = {name: int(np.isfinite(each).sum()) for name, each in costs.items()}
+    changes = {name: _change(costs["tuned"], costs[name]) for name in ("base", "rule")}
+    return Tuning(model, held_out, feasible, changes)
+
+
 def fine_tune(
     problems: Sequence[Problem],
     folder: str | Path,
     *,
-    base: Model | None = None,
+    base: ModelSource = None,
     time_limit: float = 1.0,
     settings: Settings | None = None,
     report: Report = lambda stage, done, total: None,
+    cluster: str | None = None,
 ) -> Tuning:
     """Tune `base` (by default the shipped model) into `folder`, on two thirds of the problems.
 
     The rest are then solved by it, by the base and by the rule, each for `time_limit` seconds.
     """
-    base, given = base or shipped_model(), settings or Settings()
+    base, given = model_from(base), settings or Settings()
     chosen = Settings.from_dict(TUNING | given.model_dump(exclude_unset=True))
     taught, held_out = _split(problems, chosen.seed)
     for at, problem in enumerate(problems):
@@ -98,20 +135,14 @@ def fine_tune(
 
     def episode(generator: np.random.Generator) -> Episode:
         problem = problems[generator.choice(taught)]
-        return Episode(problem.family.prepare(problem, None, False), seconds=time_limit)
+        return Episode(partial(starter, problem, False), seconds=time_limit)
 
-    model = train([Course("tuning", {}, episode, tunes=True)], Path(folder), chosen, report, base)
-    costs = np.zeros((len(CONTENDERS), len(held_out), SEEDS))
-    for done, (row, seed) in enumerate(np.ndindex(*costs.shape[1:]), 1):
-        for at, name in enumerate(CONTENDERS):  # in turn, so that all meet the same load
-            weights, controller = (
-                model if name == "tuned" else base,
-                "rule" if name == "rule" else "learned",
-            )
-            problem = problems[held_out[row]]
-            result = solve(problem, time_limit, seed=seed, model=weights, controller=controller)
-            costs[at, row, seed] = result.cost if result.feasible else np.nan
-        report("measuring", done, costs[0].size)
-    feasible = dict(zip(CONTENDERS, np.isfinite(costs).sum((1, 2)).tolist(), strict=True))
-    changes = {name: _change(costs[0], costs[at]) for at, name in enumerate(CONTENDERS) if at}
-    return Tuning(model, held_out, feasible, changes)
+    judged: list[Tuning] = []
+
+    def judge(model: Model) -> None:
+        judged.append(_judged(model, base, problems, held_out, time_limit, report))
+        write_atomically(Path(folder, REPORT_FILE), "\n".join(judged[0].describe()) + "\n")
+
+    course = Course("tuning", {}, episode, True, _digest(problems, time_limit))
+    train([course], Path(folder), chosen, report, base, cluster, judge)
+    return judged[0]

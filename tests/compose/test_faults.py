@@ -21,7 +21,13 @@ def overwrite(plan):
 FAULTS = {
     "two items have the id 'a'": lambda: Tour(["a", "a"]),
     "must be a list of ids": lambda: Tour("ab"),
-    "there is no option for 'a', 'b'": lambda: Assignment(AB, []),
+    "there is no option for 'a', 'b'": lambda: Stack({"x": Assignment(AB, [])}),
+    "jobs: allowed: there is no item 'A'": lambda: Stack({"jobs": jobs(allowed={"A": [1]})}),
+    r"allowed must be .*found \{\('a', 1\)\}": lambda: jobs(allowed={("a", 1)}),
+    "allowed must be .*False": lambda: jobs(allowed={("a", 1): False}),
+    "allowed must be .*0": lambda: jobs(allowed={"a": {1: 0}}),
+    "the depot 'a' is also a stop": lambda: Routing(AB, 1, depot="a"),
+    "x: two item ids read the same": lambda: Stack({"x": Tour([1, "1"])}),
     "there is no item 'c'": lambda: Colouring(AB, [1], [("a", "c")]),
     "a pair of different items": lambda: Colouring(AB, [1], [("a", "a")]),
     "vehicles must be a number from 1": lambda: Routing(AB, 1, depot=0, vehicles=0),
@@ -76,3 +82,24 @@ def test_a_fault_in_a_plan(levels, message):
     problem = Stack({"jobs": jobs(), "trips": Each("jobs", lambda key, items: Tour(items))})
     with pytest.raises(rlgdm.InputError, match=message):
         rlgdm.check(problem, Plan(levels=levels))
+
+
+@pytest.mark.parametrize("rooms", [{"am": [], "pm": [1, 2]}, {"am": [3], "pm": [1, 2]}])
+def test_a_group_with_no_option_breaks_a_rule_and_the_search_leaves_it(rooms):
+    def seated(slot, items):
+        return Assignment(items, rooms[slot], allowed=dict.fromkeys(AB, (1, 2)))
+
+    slots = Assignment(AB, rooms, capacity=None, price=lambda item, slot: slot == "pm")
+    result = rlgdm.solve(Stack({"slots": slots, "rooms": Each("slots", seated)}), steps=5)
+    assert result.feasible and result.plan["slots"] == {"a": "pm", "b": "pm"}
+
+
+def test_a_subclass_s_own_rule_steers_the_search():
+    class Picky(Colouring):
+        def broken(self, decision):
+            yield from super().broken(decision)
+            yield from (f"{item} is red" for item in AB if decision[item] == "red")
+
+    level = Picky(AB, ["red", "blue"], [], price=lambda item, colour: colour == "blue")
+    result = rlgdm.solve(Stack({"x": level}), steps=5)
+    assert result.feasible and result.cost == 2

@@ -1,5 +1,6 @@
 """A level type of the user's own is searched at once, and can be pretrained."""
 
+from datetime import date
 from itertools import combinations
 from random import Random
 
@@ -56,3 +57,10 @@ def test_pretraining_learns_what_to_pack_and_leaves_the_base_alone(knapsack, tmp
 def test_a_shipped_type_is_not_trained_again(tmp_path):
     with pytest.raises(rlgdm.InputError, match="that the base model lacks"):
         compose.pretrain(compose.Tour, tmp_path)
+
+
+@pytest.mark.parametrize("ids", [[(0, 1), (0, 2), (1, 1)], [date(2027, 1, d) for d in (1, 2, 3)]])
+def test_its_plan_comes_back_from_a_file(knapsack, ids, tmp_path):
+    level = knapsack(dict(zip(ids, [5, 3, 9], strict=True)), dict.fromkeys(ids, 1), 2)
+    solved(level, controller="rule").write(path := tmp_path / "plan.json")
+    assert rlgdm.check(compose.Stack({"packed": level}), path).cost == 3

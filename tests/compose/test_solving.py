@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import rlgdm
+from rlgdm import executors
 from rlgdm.compose import Assignment, Colouring, Each, Plan, Stack, Tour
 from rlgdm.engine.clock import Clock
 from rlgdm.model.model import shipped_model
@@ -153,3 +154,9 @@ def test_other_formats_are_refused(tmp_path, suffix):
     with pytest.raises(rlgdm.InputError, match="is code"):
         ring().write(tmp_path / "problem.json")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_open_tour_is_the_same_in_a_worker_process():
+    problem = Stack({"order": Tour(range(5), lambda one, other: abs(one - other), closed=False)})
+    with executors.workers(1) as workers:
+        assert workers.executor.submit(rlgdm.solve, problem, steps=3).result().cost == 4

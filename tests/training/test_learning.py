@@ -20,7 +20,7 @@ from rlgdm.training import checkpoint
 from rlgdm.training.settings import Settings
 from rlgdm.training.train import train
 
-TOY = [Course("controller", {}, lambda generator: Episode(Countdown, steps=20))]
+TOY = [Course("controller", {}, lambda generator: Episode(lambda: Countdown, steps=20))]
 NETWORK, ROSTER, SHOP = CURRICULUM = curriculum()
 TEACHERS = {level: each for course in CURRICULUM for level, each in course.teachers.items()}
 
@@ -146,9 +146,9 @@ def test_a_base_keeps_its_levels_and_sizes_and_only_the_rest_is_trained(tmp_path
 
 def test_a_later_course_leaves_the_levels_of_an_earlier_one_as_they_were(tmp_path):
     settings = Settings(lessons=1, pretrain_steps=0, episodes=3, updates_per_episode=2)
-    shops = SHOP._replace(episode=lambda _: Episode(small_shop(), steps=4))
+    shops = SHOP._replace(episode=lambda _: Episode(small_shop, steps=4))
     before = Model.untrained(settings.sizes, np.random.default_rng(settings.seed))
-    idle = ROSTER._replace(episode=lambda _: Episode(Countdown, steps=1))
+    idle = ROSTER._replace(episode=lambda _: Episode(lambda: Countdown, steps=1))
     after = train([idle, shops], tmp_path, settings)
     changed = {name for name, each in before.weights.items() if (after.weights[name] != each).any()}
     levels = {name.partition(".")[0] for name in changed}

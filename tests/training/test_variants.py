@@ -20,18 +20,12 @@ BRIEF = {"lessons": 1, "pretrain_steps": 2, "diffusion_steps": 2, "episodes": 0}
 
 
 @pytest.fixture
-def drawn(monkeypatch):
+def drawn():
     """Each episode's problem and whether it is elementary, in place of its start."""
-
-    class Spy:
-        def prepare(self, problem, start, elementary):
-            return problem, elementary
-
-    monkeypatch.setattr("rlgdm.problems.family.Problem.family", Spy())
 
     def drawn(*choices):
         generators = [np.random.default_rng(seed) for seed in range(6)]
-        return [c.episode(each).start for c in curriculum(*choices) for each in generators]
+        return [c.episode(each).prepare.args for c in curriculum(*choices) for each in generators]
 
     return drawn
 
@@ -78,9 +72,9 @@ def test_fine_tuning_changes_only_the_heads_and_never_sees_what_it_is_judged_on(
 ):
     problems, seen = [rlgdm.example("network", 12, seed) for seed in range(7)], []
 
-    def watched(episode, *rest):
-        seen.append(episode.start(seat()).instance.network)
-        return play(episode._replace(seconds=None, steps=4), *rest)
+    def watched(executor, episode, *rest):
+        seen.append(episode.prepare()(seat()).instance.network)
+        return play(executor, episode._replace(seconds=None, steps=4), *rest)
 
     monkeypatch.setattr("rlgdm.training.train.play", watched)
     settings = Settings(episodes=8, updates_per_episode=2)
@@ -92,11 +86,26 @@ def test_fine_tuning_changes_only_the_heads_and_never_sees_what_it_is_judged_on(
     assert tuning.feasible == {"tuned": 9, "base": 9, "rule": 9}
 
 
+def test_tuning_stopped_while_measuring_goes_on_only_with_the_same_problems(tmp_path):
+    problems = [rlgdm.example("network", 8, seed) for seed in range(7)]
+    options = {"time_limit": 0.01, "settings": Settings(episodes=0)}
+
+    def interrupt(stage, done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fine_tune(problems[:6], tmp_path, report=interrupt, **options)
+    with pytest.raises(rlgdm.InputError, match="on other problems"):
+        fine_tune(problems, tmp_path, **options)
+    tuning = fine_tune(problems[:6], tmp_path, **options)
+    assert (tmp_path / "held-out.txt").read_text().splitlines() == tuning.describe()
+
+
 @pytest.mark.parametrize(
     ("low", "high", "feasible", "verdict"),
     [
         (-2, -1, 9, "tuning helped"),
-        (-2, -1, 8, "not shown"),
+        (-2, -1, 8, "keep the base"),
         (-2, 1, 9, "not shown"),
         (1, 2, 9, "dearer"),
     ],

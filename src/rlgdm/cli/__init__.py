@@ -11,6 +11,7 @@ import typer
 from rlgdm.errors import InputError
 
 from .bench import bench
+from .compiling import compile_kernels
 from .plans import check, compare
 from .problems import convert, example
 from .solve import solve
@@ -19,6 +20,7 @@ from .train import train
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (example, solve, check, compare, convert, bench, train):
     app.command()(command)
+app.command("compile")(compile_kernels)
 
 
 def _show_version(wanted: bool) -> None:
@@ -43,3 +45,5 @@ def main() -> None:
     except InputError as error:
         typer.echo(f"error: {error}", err=True)
         sys.exit(2)
+    except ChildProcessError as error:
+        sys.exit(f"error: {error}")

@@ -6,24 +6,24 @@ from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-import rlgdm
-from rlgdm.api import Preset
 from rlgdm.engine.controllers import ControllerName
 from rlgdm.errors import InputError
+from rlgdm.executors import usable_cores
 from rlgdm.files.disk import naming, read_text
 from rlgdm.files.numbers import number
 from rlgdm.files.wording import money
 
-from . import options
-from .display import load_kernels_aloud, progress_bar
+from . import batch, options
+from .batch import Job
+from .display import print_table
+from .files import NOT_PROBLEMS
 
 LIST_FILE = "best-known.csv"
 HEADER_WITHIN = 20  # lines, so that a title may stand above it
-NOT_PROBLEMS = {".csv", ".md", ".sol"}
 
 
 def _listed(lines: list[str]) -> Iterator[tuple[int, str, str]]:
@@ -65,21 +65,18 @@ def instances(folder: Path, pattern: str) -> list[tuple[Path, float]]:
     return [(path, known[path.stem]) for path in listed]
 
 
-def _print_table(results: list[tuple[str, float, list[rlgdm.Result[Any]]]]) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    headings = ["best known", "best found", "mean gap", "seconds", "feasible"]
-    table = Table("instance", *(Column(each, justify="right") for each in headings), box=None)
-    gaps, runs = [], sum(len(each) for _, _, each in results)
-    for name, known, seeds in results:
-        costs = [result.cost for result in seeds if result.feasible and result.cost is not None]
+def _print_gaps(results: list[tuple[float, list[Job]]]) -> None:
+    rows, gaps = [], []
+    for known, every in results:
+        jobs = [job for job in every if job.note != batch.CUT_SHORT and job.summary.kind]
+        costs = [job.summary.cost for job in jobs if job.summary.cost is not None]
         gaps += [cost / known - 1 for cost in costs]
         found = [money(min(costs)), f"{fmean(costs) / known - 1:z.3%}"] if costs else ["-", "-"]
-        seconds = fmean(result.seconds for result in seeds)
-        table.add_row(name, money(known), *found, f"{seconds:.1f}", f"{len(costs)}/{len(seeds)}")
-    table.add_row("mean", "", "", f"{fmean(gaps):z.3%}" if gaps else "-", "", f"{len(gaps)}/{runs}")
-    Console(markup=False, emoji=False, highlight=False).print(table)
+        seconds = f"{fmean(job.summary.seconds or 0 for job in jobs):.1f}" if jobs else "-"
+        rows.append([every[0].name, money(known), *found, seconds, f"{len(costs)}/{len(every)}"])
+    runs = sum(len(jobs) for _, jobs in results)
+    rows.append(["mean", "", "", f"{fmean(gaps):z.3%}" if gaps else "-", "", f"{len(gaps)}/{runs}"])
+    print_table(["instance", "best known", "best found", "mean gap", "seconds", "feasible"], rows)
 
 
 def bench(
@@ -89,37 +86,34 @@ def bench(
     threads: options.Threads = None,
     seeds: Annotated[int, typer.Option(min=1, help="Run seeds 1 to this.")] = 3,
     match: Annotated[str, typer.Option(help="Only files named like this, as in '*-10-*'.")] = "*",
-    controller: Annotated[
-        ControllerName, typer.Option(case_sensitive=False)
-    ] = ControllerName.LEARNED,
+    controller: options.Controller = ControllerName.LEARNED,
     model: options.ModelFolder = None,
     preset: options.PresetName = None,
     file_format: options.Format = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A folder for the plans. A rerun skips those that it has.")
+    ] = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Solve every instance in a folder over several seeds, and print the gaps."""
-    problems = [
-        (p.stem, known, rlgdm.read(p, file_format)) for p, known in instances(folder, match)
-    ]
-    weights = None if model is None else rlgdm.Model.load(model)
-    for _, _, problem in problems:
-        load_kernels_aloud(problem, preset == Preset.PAPER)
-    results = []
-    with progress_bar() as show:
-        for index, (name, known, problem) in enumerate(problems):
-            show("solving", index / len(problems), name)
-            runs = [
-                rlgdm.solve(
-                    problem,
-                    seconds,
-                    steps=steps,
-                    threads=threads,
-                    seed=seed,
-                    controller=controller,
-                    model=weights,
-                    preset=preset,
-                )
-                for seed in range(1, seeds + 1)
-            ]
-            results.append((name, known, runs))
-    _print_table(results)
-    raise typer.Exit(0 if all(run.feasible for _, _, runs in results for run in runs) else 1)
+    listed = instances(folder, match)
+    if out:
+        with naming(out):
+            out.mkdir(parents=True, exist_ok=True)
+
+    def job(path: Path, seed: int) -> Job:
+        return Job(path.stem, path, seed, [out / f"{path.name}-seed-{seed}.json"] if out else [])
+
+    results = [(known, [job(path, seed + 1) for seed in range(seeds)]) for path, known in listed]
+    jobs = [each for _, runs in results for each in runs]
+    chosen = {
+        "time_limit": seconds,
+        "steps": steps,
+        "threads": threads,
+        "controller": controller,
+        "model": model,
+        "preset": preset,
+    }
+    batch.run(jobs, chosen, file_format, cluster, lambda _: usable_cores())
+    _print_gaps(results)
+    raise typer.Exit(batch.exit_status(jobs))

@@ -1,17 +1,19 @@
 """Progress on standard error, and results on standard output."""
 
+import signal
 import sys
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import typer
 
-from rlgdm.api import load_kernels
 from rlgdm.errors import abridged
 from rlgdm.files.wording import money
 from rlgdm.problems.family import Problem
+from rlgdm.problems.loading import load_kernels
 
 PLAIN_LINES = 5  # of progress for each stage, when standard error is not a terminal
 
@@ -24,7 +26,7 @@ def progress_bar() -> Iterator[Show]:
         shown: dict[str, int] = {}
 
         def show_line(stage: str, done: float, note: str) -> None:
-            if int(done * PLAIN_LINES) > shown.get(stage, 0):
+            if int(done * PLAIN_LINES) > shown.get(stage, -1):
                 shown[stage] = int(done * PLAIN_LINES)
                 typer.echo(f"{stage} {done:4.0%}  {note}".rstrip(), err=True)
 
@@ -43,6 +45,31 @@ def progress_bar() -> Iterator[Show]:
     ) as bar:
         task = bar.add_task("", total=1, stage="", note="")
         yield lambda stage, done, note: bar.update(task, completed=done, stage=stage, note=note)
+
+
+@contextmanager
+def catching_ctrl_c() -> Iterator[threading.Event]:
+    pressed = threading.Event()
+    previous = signal.signal(signal.SIGINT, lambda *_: pressed.set())
+    try:
+        yield pressed
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def print_table(headings: list[str], rows: list[list[str]], left: Collection[int] = (0,)) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = (
+        Column(each, justify="left" if at in left else "right", overflow="fold")
+        for at, each in enumerate(headings)
+    )
+    table = Table(*columns, box=None)
+    for row in rows:
+        table.add_row(*row)
+    width = None if sys.stdout.isatty() else 10_000  # a file gets a line for each row
+    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
 
 
 @cache  # so that it is said once

@@ -11,11 +11,13 @@ from rlgdm.problems.family import Problem
 from rlgdm.problems.reading import plan_and_notes
 from rlgdm.records import Record
 
+NOT_PROBLEMS = {".csv", ".md", ".sol", ".html", ".png", ".svg", ".geojson"}  # in a folder of them
 
-def read_aloud(path: Path, file_format: str | None) -> Problem:
+
+def read_aloud(path: Path, file_format: str | None, named: bool = False) -> Problem:
     problem = rlgdm.read(path, file_format)
     for note in problem.notes:
-        typer.echo(f"note: {note}", err=True)
+        typer.echo(f"note: {f'{path}: ' * named}{note}", err=True)
     return problem
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rlgdm.api import Preset
+from rlgdm.engine.controllers import ControllerName
 from rlgdm.problems.reading import FORMATS
 
 ProblemFile = Annotated[
@@ -27,11 +28,20 @@ Format = Annotated[
         "taillard:3 is a file's third shop.",
     ),
 ]
-Seconds = Annotated[float | None, Option("--time", help="Seconds to search.", show_default="10")]
+Seconds = Annotated[
+    float | None, Option("--time", help="Seconds to search.", show_default="up to 10")
+]
 Steps = Annotated[int | None, Option(help="Steps to take in place of a time; repeats exactly.")]
-Threads = Annotated[int | None, Option(help="Searches that run at once.", show_default="all cores")]
+Threads = Annotated[
+    int | None, Option(help="Searches that run at once.", show_default="a share of the cores")
+]
+Controller = Annotated[ControllerName, Option(case_sensitive=False, help="What chooses each step.")]
 Seed = Annotated[int, Option(help="Of the random numbers.")]
 ModelFolder = Annotated[Path | None, Option(help="A folder that `rlgdm train` wrote.")]
+Cluster = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="A Dask scheduler, whose workers then do the searching."),
+]
 PresetName = Annotated[
     Preset | None,
     Option(case_sensitive=False, help="The paper's elementary edits, with no bursts."),

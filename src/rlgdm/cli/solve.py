@@ -1,11 +1,7 @@
 """The command `solve`."""
 
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -13,46 +9,66 @@ import rlgdm
 from rlgdm.api import Preset
 from rlgdm.engine.controllers import ControllerName
 from rlgdm.errors import abridged
+from rlgdm.executors import usable_cores
 from rlgdm.files.wording import money
+from rlgdm.problems.family import Problem
 
-from . import options
-from .display import load_kernels_aloud, print_costs, progress_bar
+from . import batch, options, scenarios
+from .display import catching_ctrl_c, load_kernels_aloud, print_costs, progress_bar
 from .files import read_aloud, read_plan_aloud, require_outputs, write_outputs
 
 
-@contextmanager
-def _catching_ctrl_c() -> Iterator[threading.Event]:
-    pressed = threading.Event()
-    previous = signal.signal(signal.SIGINT, lambda *_: pressed.set())
-    try:
-        yield pressed
-    finally:
-        signal.signal(signal.SIGINT, previous)
-
-
 def solve(
-    problem: options.ProblemFile,
+    problems: Annotated[
+        list[Path],
+        typer.Argument(help="Each a workbook, a folder of CSV files, JSON, or a benchmark."),
+    ],
     seconds: options.Seconds = None,
     steps: options.Steps = None,
     threads: options.Threads = None,
     seed: options.Seed = 0,
     start: Annotated[Path | None, typer.Option(help="A plan to go on from.")] = None,
     out: options.Outputs = None,
-    controller: Annotated[
-        ControllerName, typer.Option(case_sensitive=False, help="What chooses each step.")
-    ] = ControllerName.LEARNED,
+    controller: options.Controller = ControllerName.LEARNED,
     model: options.ModelFolder = None,
     preset: options.PresetName = None,
     file_format: options.Format = None,
+    cluster: options.Cluster = None,
 ) -> None:
-    """Search for the cheapest plan. Ctrl-C stops early and keeps the best so far."""
-    data = read_aloud(problem, file_format)
+    """Search for the cheapest plan. Ctrl-C stops early and keeps the best so far.
+
+    Several problems share the cores, and end with a table. --out is then a folder, or a path
+    with {name} in it, and a rerun skips what is finished.
+    """
+    chosen: dict[str, Any] = {
+        "time_limit": seconds,
+        "steps": steps,
+        "threads": threads,
+        "controller": controller,
+        "model": model,
+        "preset": preset,
+    }
+    named = scenarios.NAME in str(start) or any(map(scenarios.is_pattern, out or []))
+    if len(problems) == 1 and cluster is None and not named:
+        _solve_one(read_aloud(problems[0], file_format), chosen | {"seed": seed}, start, out)
+    if not out:
+        typer.echo("note: without --out, only the costs are shown and no plan is kept", err=True)
+    jobs = scenarios.jobs_for(problems, seed, out or [], start)
+    batch.run(jobs, chosen, file_format, cluster, lambda count: max(usable_cores() // count, 1))
+    scenarios.print_comparison(jobs)
+    raise typer.Exit(batch.exit_status(jobs))
+
+
+def _solve_one(
+    data: Problem, chosen: dict[str, Any], start: Path | None, out: list[Path] | None
+) -> NoReturn:
+    model = chosen["model"]
     require_outputs(data, out, [*filter(None, [start]), *(model.glob("*") if model else [])])
     first = None if start is None else read_plan_aloud(start, data)
-    weights = None if model is None else rlgdm.Model.load(model)
-    load_kernels_aloud(data, preset == Preset.PAPER)
+    chosen = chosen | {"model": model and rlgdm.Model.load(model)}
+    load_kernels_aloud(data, chosen["preset"] == Preset.PAPER)
 
-    with _catching_ctrl_c() as pressed:
+    with catching_ctrl_c() as pressed:
         with progress_bar() as show:
 
             def report(progress: rlgdm.Progress) -> bool:
@@ -60,18 +76,7 @@ def solve(
                 show("searching", progress.done, f"{progress.seconds:.1f} s, best {best}")
                 return pressed.is_set()
 
-            result = rlgdm.solve(
-                data,
-                seconds,
-                steps=steps,
-                threads=threads,
-                seed=seed,
-                start=first,
-                controller=controller,
-                model=weights,
-                preset=preset,
-                callback=report,
-            )
+            result = rlgdm.solve(data, start=first, callback=report, **chosen)
         written = write_outputs(result, out)
 
     print_costs(f"{result.status} after {result.seconds:.1f} s", result.costs, result.violations)

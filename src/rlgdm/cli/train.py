@@ -18,9 +18,9 @@ from rlgdm.problems.family import Problem
 from rlgdm.training.settings import Schedule, Settings
 
 from .display import load_kernels_aloud, progress_bar
-from .files import read_aloud
+from .files import NOT_PROBLEMS, read_aloud
+from .options import Cluster
 
-NOT_PROBLEMS = {".csv", ".md", ".sol", ".html", ".png", ".svg", ".geojson"}
 TUNING_SECONDS = 1.0
 
 
@@ -40,10 +40,15 @@ def _settings(
     )
 
 
-def _problems_in(folder: Path) -> list[Problem]:
+def _problems_in(folder: Path, out: Path) -> list[Problem]:
     with naming(folder):
         paths = sorted(each for each in folder.iterdir() if not each.name.startswith((".", "~")))
-    return [read_aloud(path, None) for path in paths if path.suffix.lower() not in NOT_PROBLEMS]
+    return [
+        read_aloud(path, None, named=True)
+        for path in paths
+        if path.suffix.lower() not in NOT_PROBLEMS
+        and not out.resolve().is_relative_to(path.resolve())
+    ]
 
 
 def train(
@@ -72,6 +77,7 @@ def train(
     preset: Annotated[Preset | None, typer.Option(help="Learn only the paper's edits.")] = None,
     paper: Annotated[bool, typer.Option("--paper-sizes", help="The paper's wider layers.")] = False,
     settings: Annotated[Path | None, typer.Option(help="A JSON file of other settings.")] = None,
+    cluster: Cluster = None,
 ) -> None:
     """Train a model on generated problems, or tune one on yours. Run it again to resume."""
     if not find_spec("torch"):
@@ -80,13 +86,11 @@ def train(
     choices = {"regime": regime, "schedule": schedule, "elementary": True if preset else None}
     checked = _settings(settings, given | choices, paper, backbone)
     inherited = None if base is None else Model.load(base)
-    if inherited and "sizes" in checked.model_fields_set and checked.sizes != inherited.sizes:
-        raise InputError(f"{base}: a base sets the sizes, and its own differ from those given")
     if problems and (unused := checked.model_fields_set & {*choices, "sizes", "pretrain_steps"}):
         raise InputError(f"fine-tuning changes only the Q-heads, and takes no {min(unused)}")
     if seconds is not None and not problems:
         raise InputError("--time is for the searches of --problems")
-    own = _problems_in(problems) if problems else []
+    own = _problems_in(problems, folder) if problems else []
     for problem in own or [example(kind, 5) for kind in FAMILIES]:
         for elementary in (False,) if own else (False, True):
             load_kernels_aloud(problem, elementary)
@@ -104,9 +108,15 @@ def train(
         if problems:
             limit = TUNING_SECONDS if seconds is None else seconds
             lines += fine_tune(
-                own, folder, base=inherited, time_limit=limit, settings=checked, report=report
+                own,
+                folder,
+                base=inherited,
+                time_limit=limit,
+                settings=checked,
+                report=report,
+                cluster=cluster,
             ).describe()
         else:
             courses = curriculum(checked.regime, checked.elementary)
-            training.train(courses, folder, checked, report, inherited)
+            training.train(courses, folder, checked, report, inherited, cluster)
     typer.echo("\n".join(lines))

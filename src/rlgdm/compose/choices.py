@@ -82,7 +82,7 @@ class Location(Choice):
         self, customers: Iterable[Id], sites: Iterable[Id], *, opening: Data = 0.0, **data: Any
     ) -> None:
         super().__init__(customers, sites, **data)
-        self.openings = amounts("opening", opening)
+        self.openings = amounts("opening", opening if self._offered else 0.0)
 
     def price(self, decision: Choices) -> float:
         opened = dict.fromkeys(decision.values())

@@ -20,7 +20,20 @@ def _permitted(allowed: Allowed | None, item: Id, options: tuple[Id, ...]) -> It
         return call(f"allowed of {item!r}", lambda: [o for o in options if allowed(item, o)])
     if allowed is None or item not in allowed:
         return options
-    return resolved("option", ids_of("allowed options", allowed[item]), options)
+    own = ids_of(f"allowed options of {item!r}", allowed[item])
+    return [option for option in options if option in own]  # a subproblem may lack some
+
+
+def _require_form(allowed: object) -> None:
+    """Any other form would restrict nothing, in silence."""
+    if allowed is None or callable(allowed):
+        return
+    first = next(iter(allowed.values()), ()) if isinstance(allowed, Mapping) else None
+    if isinstance(first, Mapping | str) or not isinstance(first, Collection):
+        raise InputError(
+            "allowed must be a function of the item and the option, or a dict of each item's "
+            f"list of options (found {allowed!r:.60})"
+        )
 
 
 class Choice(Level[Choices]):
@@ -40,12 +53,13 @@ class Choice(Level[Choices]):
         rules: Rules | None = None,
     ) -> None:
         super().__init__(items, cost=cost, rules=rules)
-        self.options = options = ids_of("options", options)
-        if self.items and not options:
-            raise InputError(f"there is no option for {listed(self.items)}")
+        _require_form(allowed)
+        self._allowed, self._offered = allowed, (offered := ids_of("options", options))
+        # A subproblem may be left no option. Its items then take None, and break a rule.
+        self.options = options = offered or (None,)
 
         def priced(item: Id) -> dict[Id, float]:
-            return {o: entry("price", price, item, o) for o in _permitted(allowed, item, options)}
+            return {o: entry("price", price, item, o) for o in _permitted(allowed, item, offered)}
 
         def ranked(item: Id) -> dict[Id, float]:
             row = {o: paid + entry("hint", hint, item, o) for o, paid in self.prices[item].items()}
@@ -55,7 +69,19 @@ class Choice(Level[Choices]):
         # Best first. An item that is allowed none must still take one, and breaks a rule.
         self.estimates = Table(ranked, price, allowed, options, hint)
         self.sizes = amounts("size", size)
-        self.capacities = None if capacity is None else amounts("capacity", capacity)
+        self.capacities = None if capacity is None or not offered else amounts("capacity", capacity)
+
+    def require_whole(self) -> None:
+        super().require_whole()
+        if self.items and not self._offered:
+            raise InputError(f"there is no option for {listed(self.items)}")
+        resolved("option", (), self.options)
+        for item, own in self._allowed.items() if isinstance(self._allowed, Mapping) else ():
+            if item not in self.items:
+                raise InputError(f"allowed: there is no item {item!r}")
+            for option in ids_of(f"allowed options of {item!r}", own):
+                if option not in self.options:
+                    raise InputError(f"there is no option {option!r}")
 
     def loads(self, decision: Choices) -> dict[Id, float]:
         loads, sizes = dict.fromkeys(self.options, 0.0), self.sizes
@@ -85,7 +111,7 @@ class Choice(Level[Choices]):
     def broken(self, decision: Choices) -> Iterator[str]:
         for item, option in decision.items():
             if option not in self.prices[item]:
-                yield f"{item} may not take {option}"
+                yield f"{item} may not take {option}" if self._offered else f"{item} has no option"
         for option, load, limit in self._overloads(decision):
             yield f"{option} holds {load:g}, over its capacity of {limit:g}"
 

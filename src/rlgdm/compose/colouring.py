@@ -45,7 +45,7 @@ class Colouring(Choice):
         self._rivals: dict[Id, list[Id]] = {item: [] for item in self.items}
         self._pairs: list[tuple[Id, Id, float]] = []
         self._pairs_of: dict[Id, list[tuple[Id, Id, float]]] = {item: [] for item in self.items}
-        weighted = isinstance(conflicts, Mapping)
+        weighted, closeness = isinstance(conflicts, Mapping), closeness if self._offered else 0.0
         for pair in sorted(conflicts, key=repr) if isinstance(conflicts, set) else conflicts:
             self._join(pair, conflicts[pair] if weighted else 1.0)  # type: ignore[index]
 

@@ -15,6 +15,7 @@ Cost = Callable[[Any], float | Mapping[str, float]]  # a total, or one for each 
 Breach = str | tuple[str, float]  # a broken rule, perhaps with how far it is broken
 Rules = Callable[[Any], Iterable[Breach] | None]
 Value = TypeVar("Value")
+COLLECTIONS = (tuple, list, set, frozenset)
 
 
 def call(what: object, function: Callable[..., Value], *arguments: Any) -> Value:
@@ -138,6 +139,28 @@ def plain(value: Any) -> Any:
 def label(name: Id) -> str:
     """The same for an id, and for what a file makes of it."""
     return str(plain(name))
+
+
+def restored(value: Any, like: Any, ids: Iterable[Id]) -> Any:
+    """Undoes `plain`, as far as the `ids` and a value of the same shape tell how."""
+    keys = {label(each): each for each in ids}
+
+    def back(value: Any, like: Any) -> Any:
+        if isinstance(value, Mapping):
+            like = like if isinstance(like, Mapping) else {}
+            known, inner = {label(key): key for key in like} | keys, next(iter(like.values()), None)
+            return {
+                known.get(key, key) if isinstance(key, str) else key: back(each, inner)
+                for key, each in value.items()
+            }
+        if label(value) in keys and plain(keys[label(value)]) == value:
+            return keys[label(value)]
+        if not isinstance(value, list):
+            return value
+        kind, sample = (type(like), like) if type(like) in COLLECTIONS else (tuple, ())
+        return kind(back(each, next(iter(sample), None)) for each in value)
+
+    return back(value, like)
 
 
 def resolved(kind: str, names: Iterable[Any], ids: Iterable[Id]) -> list[Id]:

@@ -10,7 +10,7 @@ from rlgdm.engine.state import Score
 from rlgdm.errors import InputError
 from rlgdm.model.graph import Graph
 
-from .given import Breach, Cost, Id, Rules, Table, breaches_of, ids_of, number
+from .given import Breach, Cost, Id, Rules, Table, breaches_of, ids_of, number, resolved, restored
 
 Decision = TypeVar("Decision")
 JUMP_MOVES = 4
@@ -29,6 +29,17 @@ class Level(ABC, Generic[Decision]):
         self, items: Iterable[Id], *, cost: Cost | None = None, rules: Rules | None = None
     ) -> None:
         self.items, self.cost, self.rules = ids_of("items", items), cost, rules
+
+    def __init_subclass__(cls) -> None:
+        """A quicker score that is inherited knows nothing of a subclass's own terms."""
+        super().__init_subclass__()
+        for term, score in (("broken", "score"), ("broken", "rescore"), ("price", "rescore")):
+            if term in vars(cls) and score not in vars(cls):
+                setattr(cls, score, getattr(Level, score))
+
+    def require_whole(self) -> None:
+        """For a level that is no subproblem, whose data can be about no ids but its own."""
+        resolved("item", (), self.items)
 
     @abstractmethod
     def start(self, random: Random, previous: Decision | None) -> Decision:
@@ -58,7 +69,7 @@ class Level(ABC, Generic[Decision]):
 
     def read(self, given: Any) -> Decision:
         """A decision from a user or a JSON file, in its own form. Refuses a malformed one."""
-        decision: Decision = given
+        decision: Decision = restored(given, self.start(Random(0), None), self.items)
         return decision
 
     def mend(self, decision: Decision, random: Random) -> Decision:

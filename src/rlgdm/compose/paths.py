@@ -16,7 +16,7 @@ from .given import Cost, Data, Id, Rules, Table, entry, listed, resolved
 from .level import Decision, Level
 
 Path = tuple[Id, ...]
-NOWHERE = object()  # the end of an open path, at no distance from anything
+NOWHERE = ...  # the end of an open path, at no distance from anything; the same in every process
 NEAR = 8
 FAR_SHARE = 0.15  # of partners, which are drawn blindly: other costs may favour a long leg
 LONGEST_STRING = 3
@@ -24,9 +24,12 @@ LONGEST_STRING = 3
 
 class Paths(Level[Decision]):
     def __init__(
-        self, stops: Iterable[Id], distance: Data, cost: Cost | None, rules: Rules | None
+        self, stops: Iterable[Id], distance: Data, depot: Id, cost: Cost | None, rules: Rules | None
     ) -> None:
         super().__init__(stops, cost=cost, rules=rules)
+        if depot is not None and depot in self.items:
+            raise InputError(f"the depot {depot!r} is also a stop; give it an id of its own")
+        self._depot = depot
 
         def leg(ends: tuple[Id, Id]) -> float:
             free = ends[0] is NOWHERE or ends[1] is NOWHERE or ends[0] == ends[1]

@@ -37,8 +37,8 @@ class Tour(Paths[Path]):
         cost: Cost | None = None,
         rules: Rules | None = None,
     ) -> None:
-        super().__init__(stops, distance, cost, rules)
-        self._depot, self._closed = depot, closed
+        super().__init__(stops, distance, depot, cost, rules)
+        self._closed = closed
 
     def _path(self, order: Path) -> Path:
         """With what comes before the first stop and after the last."""
@@ -94,8 +94,8 @@ class Routing(Paths[Routes]):
         cost: Cost | None = None,
         rules: Rules | None = None,
     ) -> None:
-        super().__init__(stops, distance, cost, rules)
-        self._depot, self._sizes = depot, amounts("size", size)
+        super().__init__(stops, distance, depot, cost, rules)
+        self._sizes = amounts("size", size)
         self._capacity = math.inf if capacity is None else number("capacity", capacity, 0)
         self._vehicles = math.inf if vehicles is None else int(number("vehicles", vehicles, 1))
 

@@ -13,7 +13,7 @@ from rlgdm.problems.family import AnyFamily, Family, Problem
 from rlgdm.records import Record
 
 from .drafts import Drafter
-from .given import Cost, Rules
+from .given import Cost, Rules, call
 from .level import Declared, Each, Level
 from .plans import Plan, check, layers_of, plan_of
 from .sequences import Tour
@@ -64,7 +64,9 @@ def _require_stack(levels: Mapping[str, Declared]) -> None:
         if isinstance(declared, Each):
             if declared.above not in names[:depth]:
                 raise InputError(f"{name}: there is no level {declared.above!r} above it")
-        elif not isinstance(declared, Level) and not callable(declared):
+        elif isinstance(declared, Level):
+            call(name, declared.require_whole)
+        elif not callable(declared):
             raise InputError(f"{name} must be a level, an `Each` or a function of the plan above")
 
 

@@ -7,7 +7,7 @@ from random import Random
 from rlgdm.engine.clock import SLICE_WORK, Burst
 from rlgdm.engine.state import Action, Observation, Offer, Score, Seat
 from rlgdm.errors import InputError
-from rlgdm.model.graph import Kind, Level, Traits
+from rlgdm.model.graph import ADVISED, Kind, Level, Traits
 
 from .annealing import Annealer
 from .drafts import WHOLE, Draft, Drafter
@@ -21,7 +21,6 @@ MOVES_AN_ITEM, FEWEST_MOVES, MOST_MOVES = 2, 60, 1000  # in a burst under a step
 HEAT = {Kind.PERTURB: 3.0, Kind.INTENSIFY: 0.3}
 LATE = 0.05  # the progress from which the rule polishes the best plan
 STRAYED, STALLED = 3, 8  # bursts outside the rules, and without a better plan, before the rule acts
-ADVISED = 1e-3  # the promise that marks the rule's choice, as in the other families
 GAIN_MEMORY = 0.7
 EDITS = 12  # drawn at each step
 

@@ -11,7 +11,7 @@ from rlgdm.engine.clock import Burst, Clock
 from rlgdm.engine.curriculum import Course, Episode, Lesson
 from rlgdm.engine.state import Seat, Starter
 from rlgdm.errors import InputError
-from rlgdm.model.model import Model, shipped_model
+from rlgdm.model.model import Model, ModelSource, model_from
 
 from .drafts import WHOLE, Part
 from .given import call
@@ -63,22 +63,21 @@ def lesson(
 
 def _episode(kind: type[AnyLevel], generator: np.random.Generator) -> Episode:
     elementary = generator.random() < ELEMENTARY_SHARE
-    return Episode(_example(kind, generator, elementary), steps=EPISODE_STEPS)
+    return Episode(partial(_example, kind, generator, elementary), steps=EPISODE_STEPS)
 
 
 def pretrain(
     kind: type[AnyLevel],
     folder: str | Path,
     *,
-    base: Model | str | Path | None = None,
+    base: ModelSource = None,
     **settings: Any,
 ) -> Model:
     """Train a new level type's encoder and Q-head, and save them with the base's levels.
 
     The base, by default the shipped model, stays as it is. `settings` are those of `rlgdm train`.
     """
-    if not isinstance(base, Model):
-        base = shipped_model() if base is None else Model.load(base)
+    base = model_from(base)
     name = getattr(kind, "type", None)
     if not (isinstance(kind, type) and issubclass(kind, Level) and isinstance(name, str)):
         raise InputError(f"expected a subclass of Level with a `type` (found {kind!r:.60})")

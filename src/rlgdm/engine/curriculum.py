@@ -31,7 +31,7 @@ class Lesson(NamedTuple):
 class Episode(NamedTuple):
     """A problem to search, for Algorithm 2, and the limit in seconds or in steps."""
 
-    start: Starter
+    prepare: Callable[[], Starter]  # is sent to the worker that searches
     seconds: float | None = None
     steps: int | None = None
 
@@ -46,6 +46,7 @@ class Course(NamedTuple):
     teachers: Mapping[str, Teacher]
     episode: Callable[[np.random.Generator], Episode]
     tunes: bool = False  # whether it changes the Q-heads of a base's levels
+    digest: str = ""  # of a user's own problems, which a resumed run must have too
 
 
 Curriculum = Sequence[Course]

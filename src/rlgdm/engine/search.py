@@ -18,7 +18,7 @@ from rlgdm.records import Record
 
 from .clock import Burst, Clock
 from .controllers import Controller
-from .state import Seat, Starter
+from .state import Score, Seat, Starter
 from .worker import Board, Step, Worker
 
 REPORT_SECONDS = 0.05
@@ -54,6 +54,7 @@ class Statistics:
 
 class Outcome(NamedTuple):
     plan: Any
+    score: Score
     proven: bool
     statistics: Statistics
     bound: float | None
@@ -157,4 +158,5 @@ def _outcome(workers: list[Worker]) -> Outcome:
     bound = max((offer.bound for offer in offers if offer.bound is not None), default=None)
     reasons = [reason for offer in offers for reason in offer.reasons]
     plan, proven = best.repair(), any(offer.proven for offer in offers)
-    return Outcome(plan, proven, statistics, bound, reasons, best.offer().others())
+    offer = best.offer()
+    return Outcome(plan, offer.score, proven, statistics, bound, reasons, offer.others())

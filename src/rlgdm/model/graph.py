@@ -8,6 +8,7 @@ import numpy as np
 from rlgdm.arrays import Ints, Singles
 
 NEIGHBOURS = 8
+OVER_EDGES = np.full(NEIGHBOURS, 1 / NEIGHBOURS, np.float32)  # a product with it is a quick mean
 NODE_FEATURES = 10
 EDGE_FEATURES = 4
 
@@ -50,6 +51,9 @@ class Kind(IntEnum):
     PERTURB = 4  # with more noise
     INTENSIFY = 5  # with less
     EDIT = 6  # one elementary edit, and no burst
+
+
+ADVISED = 1e-3  # the promise that marks the rule's choice, where a family estimates none
 
 
 class Traits(NamedTuple):

@@ -116,3 +116,13 @@ class Model:
 @cache
 def shipped_model() -> Model:
     return Model.load(Path(__file__).parent / "shipped")
+
+
+ModelSource = Model | str | Path | None
+
+
+def model_from(source: ModelSource) -> Model:
+    """A model, its folder, or None for the shipped one."""
+    if isinstance(source, Model):
+        return source
+    return shipped_model() if source is None else Model.load(source)

@@ -1,20 +1,17 @@
-"""How every family's kernels are compiled and cached, and their random numbers."""
+"""How every family's kernels are compiled, and their random numbers."""
 
-import hashlib
 import math
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit, types
-from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import models, register_jitable, register_model, typeof_impl
 from numpy.typing import NDArray
+
+from .caching import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Tuple = TypeVar("Tuple", bound=type)
@@ -24,26 +21,10 @@ Rng = NDArray[np.uint64]
 _OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
 
-@cache
-def _digest(folder: Path) -> str:
-    """Of all that a kernel may call, which is this file and its own folder."""
-    sources = [Path(__file__), *sorted(folder.glob("*.py"))]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's own cache misses an edit to a callee in another file."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = _digest(Path(function.__code__.co_filename).parent)
-
-
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     compiled = njit(nogil=True, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder is writable: compile at each launch
-        compiled._cache = _Cache(function)
+    compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 

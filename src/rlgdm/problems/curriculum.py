@@ -10,6 +10,7 @@ from rlgdm.engine.curriculum import Course, Episode, Regime, Teacher
 from rlgdm.model.graph import LevelType
 
 from .family import Problem
+from .loading import starter
 from .network import lessons as networks
 from .network.generate import between, generate
 from .roster import generate as wards
@@ -117,7 +118,7 @@ def _episode(syllabus: Syllabus, regime: Regime, elementary: bool, generator: Ge
     draw = syllabus.simple if generator.random() < share else syllabus.multilevel
     elementary |= generator.random() < ELEMENTARY
     problem, seconds = draw(generator)
-    start = problem.family.prepare(problem, None, elementary)
+    start = partial(starter, problem, elementary)
     return Episode(start, steps=syllabus.edits) if elementary else Episode(start, seconds=seconds)
 
 

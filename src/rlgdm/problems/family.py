@@ -60,6 +60,7 @@ class Problem(Record):
 
 
 Data = TypeVar("Data", bound=Problem)
+Maker = Callable[[int, int], Data]  # from a size and a seed
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Family(Generic[Data, Plan]):
     problem: type[Data]
     plan: type[Plan]
     formats: tuple[Format, ...]
-    example: Callable[[int, int], Data]  # from a size and a seed
+    example: Maker[Data]
     check: Callable[[Data, Plan], Verdict]
     obstacles: Callable[[Data], list[str]]  # proofs that no plan exists
     # Does the set-up that threads share, given a plan to start from and whether to use
@@ -99,8 +100,11 @@ class Family(Generic[Data, Plan]):
     parse_plan: Callable[[str, Data], Plan | None] = lambda text, problem: None
     # The time that building and checking the final plan take, over that of the set-up.
     finishing: Callable[[Data], float] = lambda problem: 0.0
-    # For a family with several sets of kernels: makes examples that use this problem's.
-    example_like: Callable[[Data], Callable[[int, int], Data]] | None = None
+    # Whether short searches that agree have plainly finished, so that no more need follow.
+    is_small: Callable[[Data], bool] = lambda problem: False
+    # For a family with several sets of kernels: examples that use each, and those for a problem.
+    examples: tuple[Maker[Data], ...] = ()
+    example_like: Callable[[Data], Maker[Data]] | None = None
     # What a report shows of a plan, given the checker's `report`.
     view: Callable[[Data, Plan, Any], "View"] | None = None
     # The names of its levels, in a planner's words, from the top of the stack down.

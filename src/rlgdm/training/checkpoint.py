@@ -42,6 +42,7 @@ class Run:
         )
         untrained = Model.untrained(settings.sizes, np.random.default_rng(settings.seed), levels)
         self._training = settings.model_dump(exclude={"sizes"})
+        self._digest = "".join(course.digest for course in curriculum)
         inherited, tunes = base.weights if base else {}, any(course.tunes for course in curriculum)
         self._frozen = {
             name: each for name, each in inherited.items() if not (tunes and ".q." in name)
@@ -73,6 +74,10 @@ class Run:
             raise InputError(f"{CHECKPOINT_FILE} is damaged; delete it to start again") from None
         if saved["settings"] != self._settings.model_dump_json():
             raise InputError("holds an unfinished run with other settings; choose another folder")
+        if saved["digest"] != self._digest:
+            raise InputError(
+                "holds an unfinished run on other problems or another time; choose another folder"
+            )
         if saved["weights"].keys() != self.weights.keys():
             raise InputError("holds an unfinished run of other levels; choose another folder")
         frozen = {name: each for name, each in saved["weights"].items() if not each.requires_grad}
@@ -111,6 +116,7 @@ class Run:
     def save(self) -> None:
         state = {
             "settings": self._settings.model_dump_json(),
+            "digest": self._digest,
             "weights": self.weights,
             "optimiser": self._optimiser.state_dict(),
             "done": self.done,
@@ -127,7 +133,6 @@ class Run:
         return Model(self._settings.sizes, arrays, self._training)
 
     def finish(self) -> Model:
-        self.save()
         model = self.model()
         model.save(self._folder)
         (self._folder / CHECKPOINT_FILE).unlink()

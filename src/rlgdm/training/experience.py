@@ -1,7 +1,8 @@
 """Searching problems to gather the transitions that Algorithm 2 learns from."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,9 @@ class Transition(NamedTuple):
     reward: float  # summed over several steps
     discount: float  # on the value of `later`; 0 at the end of the run
     later: Sight
+
+
+Experience = tuple[list[Transition], dict[str, float]]  # with figures for the curves
 
 
 class Explorer:
@@ -102,21 +106,37 @@ def transitions(steps: list[Step], reference: Score, settings: Settings) -> list
     return found
 
 
+def _search(episode: Episode, model: Model, epsilon: float | None, seed: int) -> list[Step]:
+    steps: list[Step] = []
+    start = episode.prepare()
+    clock = Clock(episode.seconds, episode.steps)
+    search(start, lambda seat: Explorer(seat, epsilon, steps), model, clock, 1, seed)
+    return steps
+
+
 def play(
-    episode: Episode, model: Model, epsilon: float, settings: Settings, seed: int
-) -> tuple[list[Transition], dict[str, float]]:
-    """Search once by the rule, which solves the problem, and once ε-greedily, side by side."""
+    executor: Executor,
+    episode: Episode,
+    model: Model,
+    epsilon: float,
+    settings: Settings,
+    seed: int,
+) -> Callable[[], Experience]:
+    """Start a search by the rule, which solves the problem, and an ε-greedy one.
 
-    def run(epsilon: float | None) -> list[Step]:
-        steps: list[Step] = []
-        clock = Clock(episode.seconds and episode.seconds * settings.time_factor, episode.steps)
-        search(episode.start, lambda seat: Explorer(seat, epsilon, steps), model, clock, 1, seed)
-        return steps
+    Returns a function that waits for both.
+    """
+    episode = episode._replace(seconds=episode.seconds and episode.seconds * settings.time_factor)
+    runs = [executor.submit(_search, episode, model, each, seed) for each in (None, epsilon)]
 
-    with ThreadPoolExecutor(2) as pool:
-        taught, explored = pool.map(run, [None, epsilon])
-    if not taught or not explored:
-        return [], {}
-    reference = taught[-1].after
-    found = transitions(taught, reference, settings) + transitions(explored, reference, settings)
-    return found, {"gap_to_rule": gap(explored[-1].after, reference, settings.penalty)}
+    def experience() -> Experience:
+        taught, explored = (run.result() for run in runs)
+        if not taught or not explored:
+            return [], {}
+        reference = taught[-1].after
+        found = [
+            each for steps in (taught, explored) for each in transitions(steps, reference, settings)
+        ]
+        return found, {"gap_to_rule": gap(explored[-1].after, reference, settings.penalty)}
+
+    return experience

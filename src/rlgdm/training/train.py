@@ -1,20 +1,22 @@
 """A whole training run: for each course, pretrain its encoders, then learn their controller."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from rlgdm import executors
 from rlgdm.engine.curriculum import Course, Curriculum, Lesson, Teacher
+from rlgdm.errors import InputError
 from rlgdm.model.forward import level_weights
 from rlgdm.model.model import Model
 from rlgdm.model.weights import Backbone
 
 from .checkpoint import Run
-from .experience import play
+from .experience import Experience, play
 from .pretrain import examine, forward_diffusion, gather
 from .qlearning import Replay, q_loss
 from .settings import Settings
@@ -35,7 +37,7 @@ def _solve_lessons(
 ) -> list[Lesson]:
     stage, total = f"solving {level} problems", settings.lessons + HELD_OUT
     lessons: list[Lesson] = []
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(executors.usable_cores()) as pool:
         for first in range(0, total, HELD_OUT):  # in lots, so that Ctrl-C need not wait for all
             indices = range(first, min(first + HELD_OUT, total))
             generators = [_generator(settings, stage, index) for index in indices]
@@ -77,6 +79,7 @@ def _learn_controller(
     settings: Settings,
     device: torch.device,
     report: Report,
+    workers: executors.Workers,
 ) -> None:
     replay, updates, total = Replay(settings.replay_capacity), 0, settings.episodes
     stage, levels, draw = course.stage, list(course.teachers), course.episode
@@ -86,15 +89,25 @@ def _learn_controller(
         name: each.detach() if name.startswith(earlier) else each
         for name, each in run.weights.items()
     }
+
+    def scheduled(span: tuple[float, float], episode: int) -> float:
+        return span[0] + episode / total * (span[1] - span[0])
+
+    under_way: dict[int, Callable[[], Experience]] = {}
     for episode in range(run.done.get(stage, 0) + 1, total + 1):
-        generator, fraction = _generator(settings, stage, episode), episode / total
-        epsilon, imitation = (
-            first + fraction * (last - first)
-            for first, last in (settings.exploration, settings.imitation)
-        )
-        found, figures = play(draw(generator), run.model(), epsilon, settings, episode)
+        # An episode takes two workers. Any others go ahead, with the model as it stands.
+        for ahead in range(episode, min(episode + max(workers.slots // 2, 1), total + 1)):
+            if ahead not in under_way:
+                drawn = draw(_generator(settings, stage, ahead))
+                epsilon = scheduled(settings.exploration, ahead)
+                under_way[ahead] = play(
+                    workers.executor, drawn, run.model(), epsilon, settings, ahead
+                )
+        found, figures = under_way.pop(episode)()
         replay.extend(found)
-        run.note({"epsilon": epsilon, **figures})
+        run.note({"epsilon": scheduled(settings.exploration, episode), **figures})
+        generator, fraction = _generator(settings, f"{stage} replay", episode), episode / total
+        imitation = scheduled(settings.imitation, episode)
         for _ in range(settings.updates_per_episode if replay else 0):
             if updates % settings.target_period == 0:
                 target = {name: each.detach().clone() for name, each in run.weights.items()}
@@ -114,30 +127,37 @@ def train(
     settings: Settings,
     report: Report = lambda stage, done, total: None,
     base: Model | None = None,
+    cluster: str | None = None,
+    judge: Callable[[Model], None] = lambda model: None,
 ) -> Model:
     """Train a model into `folder`, going on from its checkpoint if it has one.
 
     A `base` gives its sizes and its levels, which stay as they are unless a course tunes them.
+    Experience is gathered by two processes, or by the workers of the Dask scheduler at `cluster`.
+    Until `judge` has seen the model, the run is unfinished.
     """
     inherited = set(base.levels if base else [])
     if base:
+        if "sizes" in settings.model_fields_set and settings.sizes != base.sizes:
+            raise InputError("a base sets the sizes, and its own differ from those given")
         settings = settings.model_copy(update={"sizes": base.sizes})
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     run = Run(folder, settings, device, curriculum, base)
     # The tensors are small: more threads gain little, and stall badly on a busy machine.
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
-    try:
+    with ExitStack() as stack:
+        stack.callback(torch.set_num_threads, threads)
+        workers = stack.enter_context(executors.workers(2, cluster))
         for course in curriculum:
             if base and inherited.issuperset(course.teachers) and not course.tunes:
                 continue
             for level, teacher in course.teachers.items():
                 if level not in inherited and settings.sizes.backbone != Backbone.NONE:
                     _pretrain(run, level, teacher, settings, device, report)
-            _learn_controller(
-                run, course, set() if course.tunes else inherited, settings, device, report
-            )
+            taught = set() if course.tunes else inherited
+            _learn_controller(run, course, taught, settings, device, report, workers)
             inherited |= course.teachers.keys()
-    finally:
-        torch.set_num_threads(threads)
+    run.save()
+    judge(run.model())
     return run.finish()

@@ -1,6 +1,5 @@
 import math
 import sys
-from functools import cache
 
 import pytest
 from numba.extending import is_jitted
@@ -8,8 +7,9 @@ from tiny import exact_cost, random_network, two_towns
 from tiny_networks import tiny_network
 
 import rlgdm
-from rlgdm import Network, NetworkPlan, api
-from rlgdm.api import load_kernels
+from rlgdm import Network, NetworkPlan
+from rlgdm.problems import loading
+from rlgdm.problems.loading import load_kernels
 from rlgdm.problems.network.generate import layered_example
 from rlgdm.problems.network.kernels import (
     anneal,
@@ -168,13 +168,14 @@ def test_no_kernel_compiles_on_the_clock():
     for problem in (plain[0], layered_example(5, 0), rlgdm.example("facility-location", 5)):
         for elementary in (False, True):
             load_kernels(problem, elementary)
-    assert signatures() == expected
+    loaded = signatures()  # and more, if a network too large for tables came before
+    assert all(loaded[kernel] >= count for kernel, count in expected.items())
     for preset in (None, "paper"):
         for network in plain:
             rlgdm.solve(network, 0.05, preset=preset, controller="random")
         for network in mixed:
             solve(network, steps=4, preset=preset, controller="random")
-    assert signatures() == expected
+    assert signatures() == loaded
 
 
 @pytest.mark.parametrize("preset", [None, "paper"])
@@ -196,7 +197,7 @@ def test_loading_runs_every_kernel_that_solving_does(monkeypatch, plain, preset)
             for key, value in list(vars(module).items()):
                 if is_jitted(value):
                     monkeypatch.setattr(module, key, watched(value))
-    monkeypatch.setattr(api, "_rehearse", cache(api._rehearse.__wrapped__))
+    monkeypatch.setattr(loading, "load_kernels_of", loading.load_kernels_of.__wrapped__)
     load_kernels(network, preset == "paper")
     loaded = set(calls)
     solve(network, steps=10, threads=2, preset=preset, controller="random")

@@ -1,11 +1,11 @@
 """Location-routing: which depots to open, and the routes from them. With one depot, a VRP."""
 
 from rlgdm.engine.state import Starter
-from rlgdm.problems.family import Family
+from rlgdm.problems.family import Family, Maker
 
 from .changes import changes
 from .check import check
-from .data import Network
+from .data import MOST_TABLED, Network
 from .formats import PRODHON, SCHNEIDER
 from .generate import example, layered_example
 from .geojson import geojson, parse_geojson
@@ -19,6 +19,8 @@ from .two_echelons import CONTARDO, NGUYEN, PRODHON_2E
 from .view import levels, view
 from .vrplib import VRPLIB
 
+SMALL_STOPS = 70
+
 
 def _prepare(network: Network, start: NetworkPlan | None, elementary: bool) -> Starter:
     # Imported here, so that reading and checking do not wait for Numba.
@@ -30,6 +32,12 @@ def _prepare(network: Network, start: NetworkPlan | None, elementary: bool) -> S
     return lambda seat: (EditState if elementary else NetworkState)(instance, seat)
 
 
+EXAMPLES: dict[tuple[bool, bool], Maker[Network]] = {  # by whether it is plain, and tabled
+    (True, True): example,
+    (False, True): layered_example,
+    (True, False): lambda _, seed: example(MOST_TABLED, seed),
+    (False, False): lambda _, seed: layered_example(MOST_TABLED, seed),
+}
 FAMILY = Family(
     Network,
     NetworkPlan,
@@ -41,9 +49,10 @@ FAMILY = Family(
     FORM,
     plan_forms,
     parse_geojson,
-    # Periods share the tables of legs, which are most of the set-up.
     finishing=lambda network: 1.0 if len(network.periods) > 1 else 0.1,
-    example_like=lambda network: example if network.is_plain else layered_example,
+    is_small=lambda network: len(network.places) * len(network.period_weights) <= SMALL_STOPS,
+    examples=tuple(EXAMPLES.values()),
+    example_like=lambda network: EXAMPLES[network.is_plain, network.is_tabled],
     view=view,
     levels=levels,
     changes=changes,

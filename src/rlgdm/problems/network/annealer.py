@@ -63,7 +63,7 @@ class Annealer:
         """Each stop's demand, and its vehicle's load and capacity, in the tightest measure."""
         ledger, route = self.routes.ledger, self.routes.route[stops]
         if ledger is None:
-            return self.layout.demand, self.routes.load[route], self.layout.vehicle_capacity
+            return self.layout.demand[stops], self.routes.load[route], self.layout.vehicle_capacity
         cargo, holds = (each[:, self.instance.measure] for each in (ledger.cargo, ledger.holds))
         return cargo[stops], cargo[route] * (route != UNSERVED), holds[self.routes.vehicle[route]]
 
@@ -190,18 +190,14 @@ class Annealer:
         merge(self.layout, self.routes, worse.links)
         return self.current() if self.score.cost < better.score.cost * (1 - 1e-12) else better
 
-    def anneal(
-        self, hot: float, cold: float, work: int, breadth: float = 1, seeds: Indices | None = None
-    ) -> None:
-        """Temperatures are in legs. `breadth` scales the ruin, and `seeds` say where it falls."""
+    def anneal(self, hot: float, cold: float, work: int, breadth: float = 1) -> None:
+        """Temperatures are in legs. `breadth` scales the ruin."""
         leg, unit_demand = self.instance.leg, self.instance.unit_demand
         noise = Noise(hot * leg, cold * leg, REMOVALS * breadth, leg / unit_demand, unit_demand)
-        seeds = self._everyone if seeds is None else seeds
         self.record = anneal(
             self.layout,
             self.routes,
             self._sites,
-            seeds,
             self._best,
             self.record,
             noise,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlgdm.arrays import Flags, Floats, Singles
+from rlgdm.arrays import Flags, Floats
 from rlgdm.problems.family import TOLERANCE
 
 from .capacity import on_grid
@@ -13,6 +13,7 @@ from .data import Depot, Vehicle
 from .kernels.anneal import PRICE_RANGE
 from .kernels.layout import node_count
 from .kernels.ledger import ACCOUNT, FAULTS, OPEN, STOP, TALLY, VEHICLE, Ledger, Records
+from .kernels.points import Legs
 from .numbering import Numbering
 from .reach import TIME_TOLERANCE, hours_of, limit
 
@@ -123,7 +124,7 @@ def ledger_of(
     numbering: Numbering,
     amounts: Amounts,
     rates: list[float] | None,
-    minutes: Singles,
+    minutes: Legs,
     missing: float,
     typical_minutes: float,
 ) -> Ledger:
@@ -139,7 +140,7 @@ def ledger_of(
         np.zeros(nodes, TALLY),
         cargo,
         np.zeros_like(cargo),
-        np.zeros((nodes if len(minutes) else 0, 8)),
+        np.zeros((nodes if minutes.shape[0] else 0, 8)),
         _vehicles(numbering, rates),
         amounts.holds,
         _admits(numbering),

@@ -123,7 +123,8 @@ def _size_faults(network: Network) -> Iterator[str]:
     if stops > MOST_STOPS:
         yield f"over all periods there are {stops:,} demands and depots; the most is {MOST_STOPS:,}"
     rates = len({vehicle.distance_cost for vehicle in network.fleet})
-    if network.rounding != "none" and rates * len(network.places) ** 2 > MOST_CELLS:
+    tabled = network.is_tabled and network.rounding != "none"
+    if tabled and rates * len(network.places) ** 2 > MOST_CELLS:
         yield f"too many places for rounding with {rates} different distance costs"
 
 

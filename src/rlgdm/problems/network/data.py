@@ -14,7 +14,7 @@ from rlgdm.problems.family import Problem
 from rlgdm.problems.fields import AnyMinutes, Names, SomeNames, Whole
 from rlgdm.records import Amount, Id, Number, Record
 
-# Travel costs are held in a dense matrix, of 500 MB at these limits.
+MOST_TABLED = 3_000  # places; past this, a leg is worked out as quickly as it is looked up
 MOST_CUSTOMERS = 10_000
 MOST_DEPOTS = 1_000
 MOST_VEHICLE_TYPES = 200
@@ -157,6 +157,11 @@ class Network(Problem):
             elif matrix and any(row.count(None) > (row[i] is None) for i, row in enumerate(matrix)):
                 return True
         return False
+
+    @property
+    def is_tabled(self) -> bool:
+        """Whether the search holds every leg in a table."""
+        return (self.distances, self.times) != (None, None) or len(self.places) <= MOST_TABLED
 
     @property
     def is_plain(self) -> bool:

@@ -32,11 +32,12 @@ def simple_estimate(market: Market) -> Estimate:
     return Estimate(market, one_tier(market), [market])
 
 
-def _groups(legs: Singles, sites: int) -> Ints:
+def _groups(layout: Layout, sites: int) -> Ints:
     """Farthest-point clusters of the customers."""
-    group, reach = np.zeros(len(legs), np.int64), legs[0].copy()
-    for index in range(1, min(len(legs), max(FEWEST_GROUPS, 3 * sites))):
-        row = legs[reach.argmax()]
+    customers = np.arange(layout.first_site)
+    group, reach = np.zeros_like(customers), layout.leaving[0, customers]
+    for index in range(1, min(len(customers), max(FEWEST_GROUPS, 3 * sites))):
+        row = layout.leaving[reach.argmax(), customers]
         group[row < reach] = index
         np.minimum(reach, row, out=reach)
     return group
@@ -47,8 +48,7 @@ def _by_group(group: Ints, values: Floats) -> Floats:
 
 
 def plain_estimate(layout: Layout, round_trips: Singles) -> Estimate:
-    customers = layout.first_site
-    group = _groups(layout.leaving[:customers, :customers], len(round_trips))
+    group = _groups(layout, len(round_trips))
     shares = layout.demand / layout.vehicle_capacity
     cost = np.array([np.bincount(group, trips * shares) for trips in round_trips], float)
     demand = _by_group(group, layout.demand)
@@ -66,8 +66,8 @@ class _Demand(NamedTuple):
 
 
 def _demand(numbering: Numbering, layout: Layout, ledger: Ledger, amounts: Amounts) -> _Demand:
-    visits, customers, lowest = slice(ledger.visits), layout.first_site, numbering.sites_at[0]
-    near = _groups(layout.leaving[:customers, :customers], lowest.stop)[numbering.place[visits]]
+    visits, lowest = slice(ledger.visits), numbering.sites_at[0]
+    near = _groups(layout, lowest.stop)[numbering.place[visits]]
     optional, period = skips(ledger)["limit"] > 0, numbering.period[visits]
     totals = np.array([np.bincount(period, each) for each in amounts.demand.T])
     strain = totals / amounts.site_capacity[lowest].sum(0).clip(min=1e-30)[:, None]
@@ -110,9 +110,10 @@ def _tiers(
         sizes = ledger.holds[:, demand.measure]
         largest = np.where(ledger.vehicles["level"] == level, sizes, 0).argmax()
         vehicle, cells = ledger.vehicles[largest], np.ix_(sites[rows], sites)
-        there, back = (each[vehicle["row"] :][cells] for each in (layout.leaving, layout.arriving))
+        rated = cells[0] + vehicle["row"], cells[1]
+        there, back = layout.leaving[rated], layout.arriving[rated]
         leg[rows] = vehicle["rate"] * (there + back) / 2
-        if len(ledger.minutes):
+        if ledger.minutes.shape[0]:
             leg[rows] += vehicle["per_minute"] * ledger.minutes[cells]
         fixed[rows], holds[rows] = vehicle["fixed"], sizes[largest]
     need = float(demand.peak[~demand.optional].sum())

@@ -127,18 +127,22 @@ class RoutingFeatures:
 class RoutingGraphs:
     """Nodes are a level's stops in the busiest period, each joined to its nearest.
 
-    Each site's are a subproblem.
+    Each site's are a subproblem. Of more than `most` customers, it shows those around the first.
     """
 
-    def __init__(self, instance: Instance, level: int) -> None:
+    def __init__(self, instance: Instance, level: int, most: int | None = None) -> None:
         self._instance, layout = instance, instance.layout
         rows, self.sites = instance.stops_at[level], instance.sites_at[level]
         busiest = np.bincount(instance.period).argmax()
         self.stops = rows.start + np.flatnonzero(instance.period[rows] == busiest)
+        if most and not level:
+            away = layout.leaving[instance.place[self.stops[0]], instance.place[self.stops]]
+            self.stops = np.sort(self.stops[away.argsort()[:most]])
         leg = instance.leg if instance.plain else instance.spacing[level] or 1.0
         self._places = instance.place[self.stops]
         self._near = _first(np.roll(layout.neighbours[self.stops], -1, axis=1))
-        self.neighbours = self.stops.searchsorted(self._near)
+        own, shown = np.arange(len(self.stops))[:, None], np.isin(self._near, self.stops)
+        self.neighbours = np.where(shown, self.stops.searchsorted(self._near), own)
         legs = layout.leaving[self._places[:, None], instance.place[self._near]]
         self._features = RoutingFeatures(self.neighbours, legs, leg)
 
@@ -166,8 +170,8 @@ class RoutingGraphs:
         return Level(LevelType.ROUTING, graph, parts, touched.astype(np.float32), parents)
 
 
-def routing_graphs(instance: Instance) -> list[RoutingGraphs]:
-    return [RoutingGraphs(instance, level) for level in range(len(instance.sites_at))]
+def routing_graphs(instance: Instance, most: int | None = None) -> list[RoutingGraphs]:
+    return [RoutingGraphs(instance, level, most) for level in range(len(instance.sites_at))]
 
 
 def stack(

@@ -13,7 +13,8 @@ from .data import Network
 from .estimate import ledger_estimate, plain_estimate
 from .kernels.layout import Layout
 from .kernels.ledger import Ledger
-from .legs import NEIGHBOURS, leg_tables, minutes_table, nearest, typical_leg
+from .kernels.points import Legs
+from .legs import NEIGHBOURS, leg_tables, minutes_between, nearest, points, typical_leg
 from .numbering import Numbering
 from .plan import NetworkPlan
 from .roads import Roads
@@ -45,7 +46,7 @@ class Instance(Numbering):
         self.unit_demand = float(amounts.demand[:, self.measure].mean())
         self.layout = self._layout(leaving, arriving, amounts, np.where(self.forced, 0, rents))
         levels = range(len(self.sites_at))
-        self.spacing = [self._spacing(leaving, arriving, level) for level in levels]
+        self.spacing = [self._spacing(leaving, level) for level in levels]
         if self.plain:
             round_trips = self.round_trips(np.arange(len(self.depots))[:, None], self.place)
             self.layout.round_trip[:] = round_trips.min(0)
@@ -56,9 +57,12 @@ class Instance(Numbering):
             self._open_ledger(roads, amounts, missing)
         self.cheap = self._cheap(self.layout.opening_cost)
 
-    def _tables(self, roads: Roads) -> tuple[Singles, Singles, float]:
+    def _tables(self, roads: Roads) -> tuple[Legs, Legs, float]:
         """The legs leaving and arriving, and the entry that stands for a missing arc."""
         network, missing = self.network, np.float32(np.inf)
+        if not network.is_tabled:
+            legs = points(roads, self.places, self._rates or [1], network.rounding)
+            return legs, legs, float(missing)
         tables = leg_tables(roads, self.places, self._rates or [1], network.rounding)
         if not self.plain and network.has_missing_arcs:
             missing = 2 * tables.max(where=np.isfinite(tables), initial=1)
@@ -68,9 +72,7 @@ class Instance(Numbering):
             arriving = np.ascontiguousarray(tables.transpose(0, 2, 1)).reshape(leaving.shape)
         return leaving, arriving, float(missing)
 
-    def _layout(
-        self, leaving: Singles, arriving: Singles, amounts: Amounts, rents: Floats
-    ) -> Layout:
+    def _layout(self, leaving: Legs, arriving: Legs, amounts: Amounts, rents: Floats) -> Layout:
         demand, capacity = amounts.demand[:, self.measure], amounts.site_capacity[:, self.measure]
         largest = float(amounts.holds[self._lowest, self.measure].max())
         return Layout(
@@ -88,17 +90,15 @@ class Instance(Numbering):
         )
 
     def _open_ledger(self, roads: Roads, amounts: Amounts, missing: float) -> None:
-        minutes, typical = np.zeros((0, 0), np.float32), 0.0
-        if self.network.has_time_rules:
-            minutes = minutes_table(roads, self.places)
-            typical = self._spacing(minutes, minutes.T, 0)
+        minutes = minutes_between(roads, self.places)
+        typical = self._spacing(minutes, 0) if minutes.shape[0] else 0.0
         ledger = ledger_of(self, amounts, self._rates, minutes, missing, typical or 1.0)
         self.ledger, self.leg = ledger, self._typical_cost(ledger, typical)
         self.estimate = ledger_estimate(self, self.layout, ledger, amounts, self.leg)
         self.dearest = self._dearest_stop() + float(skips(ledger)["cost"].sum())
         bound_prices(ledger, self.leg, self.dearest)
 
-    def _neighbours(self, legs: Singles) -> Indices:
+    def _neighbours(self, legs: Legs) -> Indices:
         """Those of a lane that has too few are filled up with the stop itself."""
         stops = np.arange(len(self.place), dtype=np.uint32)
         lanes = [
@@ -119,15 +119,12 @@ class Instance(Numbering):
         cells = self.first_site + sites, places
         return np.asarray(self.layout.leaving[cells] + self.layout.arriving[cells])
 
-    def _spacing(self, leaving: Singles, arriving: Singles, level: int) -> float:
-        """A typical entry of these tables between a level's near stops."""
+    def _spacing(self, legs: Legs, level: int) -> float:
+        """A typical one between a level's near stops."""
         stops, sites = self.stops_at[level], self.sites_at[level]
-        places, rows = (
-            self.place[stops],
-            slice(self.first_site + sites.start, self.first_site + sites.stop),
-        )
-        near = leaving[places[:, None], self.place[self.layout.neighbours[stops, 1:6]]]
-        return typical_leg(near, (leaving[rows] + arriving[rows]).min(0)[places].astype(float))
+        places, homes = self.place[stops, None], self.first_site + np.r_[sites]
+        near = legs[places, self.place[self.layout.neighbours[stops, 1:6]]]
+        return typical_leg(near, (legs[places, homes] + legs[homes, places]).min(1).astype(float))
 
     def _typical_cost(self, ledger: Ledger, minutes: float) -> float:
         """Of a leg between near customers, in a period of the usual weight."""

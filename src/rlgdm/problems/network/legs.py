@@ -1,14 +1,25 @@
-"""The tables of legs that the kernels read, and what is near to what."""
+"""The legs that the kernels read, and what is near to what."""
 
 import numpy as np
 
 from rlgdm.arrays import Floats, Indices, Ints, Singles
 
 from .data import Rounding
-from .roads import Roads, blocks
+from .kernels.points import EXACT, NEAREST, RATE, UP, Legs, Points, rounded
+from .roads import EARTH_RADIUS, Roads, blocks
 
 NEIGHBOURS = 48  # how far from its seed a ruin may reach
 OUTLIER = 8  # times the median
+ROUNDINGS = {"none": EXACT, "up": UP, "nearest": NEAREST}
+
+
+def points(roads: Roads, places: Ints, rates: list[float], rounding: Rounding = "none") -> Points:
+    """In place of a table for each rate."""
+    network, space = roads.network, roads.in_space(places)
+    rows = np.c_[np.tile(space, (len(rates), 1)), np.repeat(rates, len(places))]
+    factor = (network.road_factor or 1.0) * (EARTH_RADIUS if roads.on_globe else 1.0)
+    precision = 0.0 if network.decimals is None else 10.0**network.decimals
+    return Points(rows, roads.on_globe, factor, precision, ROUNDINGS[rounding], (len(rows),))
 
 
 def leg_tables(roads: Roads, places: Ints, rates: list[float], rounding: Rounding) -> Singles:
@@ -18,22 +29,35 @@ def leg_tables(roads: Roads, places: Ints, rates: list[float], rounding: Roundin
         distances = roads.distances(places[rows], places)
         for table, rate in zip(tables, rates, strict=True):
             legs = distances * rate if rate else np.where(np.isinf(distances), np.inf, 0)
-            if rounding != "none":
-                legs = np.ceil(legs - 1e-9) if rounding == "up" else np.floor(legs + 0.5 + 1e-9)
-            table[rows] = legs
+            table[rows] = rounded(legs, ROUNDINGS[rounding])
     return tables
 
 
-def minutes_table(roads: Roads, places: Ints) -> Singles:
-    """A missing arc takes no time: it is a fault already."""
+def minutes_between(roads: Roads, places: Ints) -> Legs:
+    """Empty without time rules. A missing arc takes no time: it is a fault already."""
+    network = roads.network
+    places = places if network.has_time_rules else places[:0]
+    if not network.is_tabled:
+        return points(roads, places, [60 / network.speed if network.speed else 0.0])
     table = np.empty((len(places), len(places)), np.float32)
     for rows in blocks(len(places)):
         table[rows] = np.nan_to_num(roads.minutes(places[rows], places), posinf=0)
     return table
 
 
-def nearest(legs: Singles, places: Ints) -> Indices:
+def _nearest_points(space: Floats) -> Indices:
+    from scipy.spatial import KDTree  # slow to import, and only for large networks
+
+    own = np.arange(len(space))[:, None]
+    near = KDTree(space).query(space, range(1, min(NEIGHBOURS, len(space)) + 1))[1]
+    # Where points coincide, a point's own position may come later, or not at all.
+    return np.asarray(np.c_[own, np.where(near == own, near[:, :1], near)[:, 1:]], np.uint32)
+
+
+def nearest(legs: Legs, places: Ints) -> Indices:
     """For each of `places`, which rise: its own position among them, then its nearest's."""
+    if isinstance(legs, Points):
+        return _nearest_points(legs.rows[places, :RATE])
     width, in_a_row = min(NEIGHBOURS, len(places)), places[-1] - places[0] == len(places) - 1
     columns = slice(places[0], places[-1] + 1) if in_a_row else places  # a slice is far quicker
     table = np.empty((len(places), width), np.uint32)

@@ -23,6 +23,7 @@ from .race import Race, Standings, Trial
 from .runs import ROAM, Line, outcome, run_trial, temperature
 from .sites import SiteSearch
 
+ENCODED = 1_000  # customers at most
 BURST_DEPTH = 60
 LINE_DEPTH = 5_000  # past this, several lines did no worse than one longer one
 TIMED_DEPTH = 4  # for each visit: time windows trap a line, so small networks want many short ones
@@ -85,7 +86,7 @@ class NetworkState:
 
     @cached_property
     def _graphs(self) -> list[RoutingGraphs]:
-        return routing_graphs(self.instance)
+        return routing_graphs(self.instance, ENCODED)
 
     def observe(self, burst: Burst) -> Observation:
         instance, standings, cost = self.instance, self._standings(), self._best.score.cost or 1.0

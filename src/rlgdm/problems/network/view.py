@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from rlgdm.files import views
 from rlgdm.files.views import Entry, Fact, Map, Share, Table, View, Worded
-from rlgdm.files.wording import counted, money
+from rlgdm.files.wording import clock, counted, money
 
 from .check import Trip, trips_of
 from .data import Customer, Depot, Network
@@ -24,11 +24,6 @@ COST_NAMES = {
 def levels(network: Network) -> list[str]:
     upper = [f"Routes from {echelon.id}" for echelon in network.echelons[:-1]]
     return ["Which depots to open", *upper, "Routes to customers"]
-
-
-def _clock(minutes: float) -> str:
-    hours, rest = divmod(round(minutes), 60)
-    return f"{hours:02}:{rest:02}"
 
 
 def _amount(load: float | dict[str, float]) -> str:
@@ -53,8 +48,8 @@ def _about_customer(customer: Customer) -> str:
     else:
         lines = [f"{when}: {_amount(load)}" for when, load in customer.demand_by_period.items()]
     if customer.earliest or customer.latest is not None:
-        until = "" if customer.latest is None else f" to {_clock(customer.latest)}"
-        lines.append(f"From {_clock(customer.earliest)}{until}")
+        until = "" if customer.latest is None else f" to {clock(customer.latest)}"
+        lines.append(f"From {clock(customer.earliest)}{until}")
     return "\n".join(lines)
 
 
@@ -159,7 +154,7 @@ class _Viewer:
         stops, times = [self._places[stop].id for stop in trip.stops], account.times
         if times:
             visits = zip(stops, times[1:-1], strict=True)
-            stops = [f"{stop} ({_clock(time)})" for stop, time in visits]
+            stops = [f"{stop} ({clock(time)})" for stop, time in visits]
         return {
             "Route": self._label(trip),
             "From": self._places[trip.depot].id,
@@ -169,8 +164,8 @@ class _Viewer:
             "Full": _share(account.filled),
             "Distance" + " (km)" * self._km: account.distance,
             "Cost": account.cost,
-            "Leaves": Worded(times[0], _clock(times[0])) if times else None,
-            "Back": Worded(times[-1], _clock(times[-1])) if times else None,
+            "Leaves": Worded(times[0], clock(times[0])) if times else None,
+            "Back": Worded(times[-1], clock(times[-1])) if times else None,
             "Full loads besides": ", ".join(f"{n} to {to}" for to, n in account.full_loads.items()),
             "Stops in order": " → ".join(stops),
         }

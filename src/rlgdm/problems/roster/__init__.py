@@ -14,6 +14,8 @@ from .shorthand import rules_of
 from .template import template
 from .view import levels, view
 
+SMALL_CELLS = 600
+
 
 def _prepare(ward: Ward, start: RosterPlan | None, elementary: bool) -> Starter:
     # Imported here, so that reading and checking do not wait for Numba.
@@ -38,6 +40,7 @@ FAMILY = Family(
     FORM,
     plan_forms,
     parse_roster,
+    is_small=lambda ward: len(ward.staff) * ward.days <= SMALL_CELLS,
     view=view,
     levels=levels,
     changes=changes,

@@ -7,7 +7,7 @@ import numpy as np
 
 from rlgdm.engine.clock import Burst
 from rlgdm.engine.state import Action, Observation, Offer, Score, Seat, better
-from rlgdm.model.graph import Kind, Level, Traits
+from rlgdm.model.graph import ADVISED, Kind, Level, Traits
 
 from .data import RosterPlan
 from .editor import Editor, Found, Polish
@@ -24,7 +24,6 @@ COLOURING_KINDS = (Kind.PROPOSE, Kind.FOCUS)
 HASTE = 2.0
 MARGIN = 0.01  # of the run, so that the last round ends before it does
 FRESH_GAIN = 0.01  # the saving expected of polishing a roster for the first time
-ADVISED = 1e-3  # the promise of the rule's choice
 
 
 class RosterState:

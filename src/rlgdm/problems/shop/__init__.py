@@ -15,6 +15,8 @@ from .sheets import FORM
 from .template import template
 from .view import levels, view
 
+SMALL_TASKS = 120
+
 
 def _prepare(shop: Shop, start: ShopPlan | None, elementary: bool) -> Starter:
     # Imported here, so that reading and checking do not wait for Numba.
@@ -38,6 +40,8 @@ FAMILY = Family(
     FORM,
     plan_forms,
     finishing=lambda shop: 0.7,
+    is_small=lambda shop: len(shop.jobs) <= SMALL_TASKS and len(Rules(shop).tasks) <= SMALL_TASKS,
+    examples=(example, plain_example),
     example_like=lambda shop: plain_example if shop.is_plain else example,
     view=view,
     levels=levels,

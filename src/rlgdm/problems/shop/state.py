@@ -7,7 +7,7 @@ import numpy as np
 
 from rlgdm.engine.clock import Burst
 from rlgdm.engine.state import Action, Observation, Offer, Seat, better
-from rlgdm.model.graph import Kind, Level, Traits
+from rlgdm.model.graph import ADVISED, Kind, Level, Traits
 
 from .annealing import Annealing
 from .data import ShopPlan
@@ -18,7 +18,6 @@ from .rules import Slot
 from .timetable import Timetable
 
 BURST_WORK, LEAST_BURST, MOST_BURST = 20_000, 1_000_000, 20_000_000  # the first is for each task
-ADVISED = 1e-3  # the promise of the rule's choice
 DEPTHS = {Kind.PROPOSE: 0.0, Kind.FOCUS: 1.0, Kind.INTENSIFY: 1.0}  # the rest work on the lines
 
 

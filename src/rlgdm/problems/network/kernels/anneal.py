@@ -1,6 +1,8 @@
 """Annealed ruin and recreate, with prices that steer the plan towards its limits."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from rlgdm.arrays import Indices
 from rlgdm.problems.compiled import Rng, below, inlined, kernel, tolerated_rise
@@ -21,6 +23,7 @@ PRICE_RANGE = (0.05, 1e7)  # in units of `Noise.unit_price`
 TOLL_STEP = 0.02
 
 MOVE_WORK = 50
+MOST_COPIED = 2_000  # stops; past this, copying each new record would cost more than the moves
 
 
 class Noise(NamedTuple):
@@ -120,26 +123,28 @@ def anneal(
     layout: Layout,
     routes: Routes,
     sites: Indices,
-    seeds: Indices,
     best: Links,
     record: float,
     noise: Noise,
     work: int,
     rng: Rng,
 ) -> float:
-    """Search around `seeds`. A feasible plan cheaper than `record` goes in `best`.
+    """A feasible plan cheaper than `record` goes in `best`.
 
     Returns the new record. Every route must be from one of `sites`, and within its capacity.
     """
     routes.counts[WORK] = 0
+    stops = len(layout.demand)
+    stride = 1 if stops <= MOST_COPIED else ROUND
     while routes.counts[WORK] < work:
         temperature = noise.hot * (noise.cold / noise.hot) ** (routes.counts[WORK] / work)
-        for _ in range(ROUND):
-            seed, rise = seeds[below(rng, len(seeds))], tolerated_rise(rng, temperature)
+        for move in range(1, ROUND + 1):
+            seed: Any = np.uint32(below(rng, stops))  # unsigned, which is quicker to index by
+            rise = tolerated_rise(rng, temperature)
             _ruin_and_recreate(
                 layout, routes, sites, seed, noise, rise * _heat(routes.ledger, seed), rng
             )
-            if routes.totals[EXCESS] == 0 and routes.totals[COST] < record:
+            if routes.totals[EXCESS] == 0 and routes.totals[COST] < record and move % stride == 0:
                 record = routes.totals[COST]
                 store_plan(routes, best)
         _adapt_prices(routes.ledger, layout, routes, sites, noise)

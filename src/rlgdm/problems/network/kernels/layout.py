@@ -14,6 +14,7 @@ from rlgdm.arrays import Floats, Indices, Ints, Singles
 from rlgdm.problems.compiled import bundled, inlined
 
 from .ledger import Ledger
+from .points import Legs
 
 UNSERVED = 0  # a stop's route when it has none; node 0 is never a head
 SPARE_ROUTES = 64  # a move may open new routes before it frees those that it emptied
@@ -28,8 +29,8 @@ class Layout(NamedTuple):
     With a ledger, demands and capacities here are of one measure, and only guide the search.
     """
 
-    leaving: Singles  # [a, b] is the cost from place a to place b; further tables lie below
-    arriving: Singles  # its transpose, so that both directions read along a row
+    leaving: Legs  # [a, b] is the cost from place a to place b; further tables lie below
+    arriving: Legs  # its transpose, so that both directions read along a row
     neighbours: Indices  # for each stop: itself, then the others of its lane from the nearest
     round_trip: Floats  # the least that a stop costs alone, besides `vehicle_cost`
     demand: Floats  # by stop

@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlgdm.arrays import Flags, Floats, Singles
+from rlgdm.arrays import Flags, Floats
 from rlgdm.problems.compiled import bundled, inlined
+
+from .points import Legs
 
 COST, PENALTY, EXCESS = range(3)  # the entries of a plan's totals
 # The first accounts. UPPER_OVERLOAD is of vehicles that supply sites. OPEN has one for each level.
@@ -52,7 +54,7 @@ class Ledger(NamedTuple):
     holds: Floats  # [vehicle, measure]
     admits: Flags  # [place, the sites and then the vehicles]
     forced: Flags  # the sites that must be open, which are paid for and counted beforehand
-    minutes: Singles  # [place, place], or empty
+    minutes: Legs  # [place, place], or empty
     visits: int
     periods: int
     levels: int

@@ -71,7 +71,7 @@ def best_position(
             where = node if better else where
             node = routes.after[node]
         return float(shortest), where
-    routes.counts[WORK] += routes.size[route] * (1 + (len(ledger.minutes) > 0))
+    routes.counts[WORK] += routes.size[route] * (1 + (ledger.minutes.shape[0] > 0))
     return quote_position(ledger, layout, routes, route, stop, barred, least)
 
 

@@ -17,7 +17,7 @@ UP_TO, ONWARD = 0, 4  # where each begins in a row of Ledger.spans
 def is_timed(ledger: Ledger | None) -> bool:
     if ledger is None:
         return False
-    return len(ledger.minutes) > 0
+    return ledger.minutes.shape[0] > 0
 
 
 @inlined

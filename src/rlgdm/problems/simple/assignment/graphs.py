@@ -3,9 +3,7 @@
 import numpy as np
 
 from rlgdm.arrays import Floats, Ints, Singles
-from rlgdm.model.graph import EDGE_FEATURES, NEIGHBOURS, NODE_FEATURES, Graph
-
-_MEAN = np.full(NEIGHBOURS, 1 / NEIGHBOURS, np.float32)
+from rlgdm.model.graph import EDGE_FEATURES, NEIGHBOURS, NODE_FEATURES, OVER_EDGES, Graph
 
 
 def _cheapest(reduced: Singles) -> Ints:
@@ -53,7 +51,7 @@ def assignment_graph(cost: Floats, taken: Floats) -> Graph:
     load = np.concatenate([taken @ across, down @ taken])
     excess = np.concatenate([paid @ across, down @ paid]) - load * least
     nodes = np.empty((count, NODE_FEATURES), np.float32)
-    nodes[:, :EDGE_FEATURES] = _MEAN @ edges
+    nodes[:, :EDGE_FEATURES] = OVER_EDGES @ edges
     nodes[:, 0] *= NEIGHBOURS / 2
     nodes[:, 4] = np.arange(count) < agents
     nodes[:, 5] = np.tanh(load)

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from rlgdm.arrays import Floats, Ints
 from rlgdm.engine.clock import Burst
 from rlgdm.engine.state import Action, Observation, Offer, Score
-from rlgdm.model.graph import Kind, Level, LevelType, Traits
+from rlgdm.model.graph import ADVISED, Kind, Level, LevelType, Traits
 
 from .data import AssignmentPlan, LinearAssignment, Pair
 from .graphs import assignment_graph
@@ -71,7 +71,7 @@ class AssignmentState:
             actions = [Action(Traits(Kind.FOCUS, gain=gain), part)]
             # The whole solve cannot be cut short, so it is offered only while it fits the run.
             if self.natural_work <= burst.run_work * burst.progress + SPARE_WORK:
-                whole = Traits(Kind.INTENSIFY, gain=regret.sum(), promise=1e-3)
+                whole = Traits(Kind.INTENSIFY, gain=regret.sum(), promise=ADVISED)
                 actions.insert(0, Action(whole, np.arange(len(self._order))))
         advice = int(np.argmax([action.traits.gain for action in actions]))
         return Observation(actions, lambda: [self._level(actions)], advice)

@@ -9,6 +9,8 @@ from .formats import DIMACS
 from .generate import example
 from .sheets import FORM, plan_forms
 
+SMALL_NODES = 60
+
 
 def _prepare(problem: Colouring, start: ColouringPlan | None, elementary: bool) -> Starter:
     # Imported here, so that reading and checking do not wait for Numba.
@@ -20,5 +22,14 @@ def _prepare(problem: Colouring, start: ColouringPlan | None, elementary: bool) 
 
 
 FAMILY = Family(
-    Colouring, ColouringPlan, (DIMACS,), example, check, obstacles, _prepare, FORM, plan_forms
+    Colouring,
+    ColouringPlan,
+    (DIMACS,),
+    example,
+    check,
+    obstacles,
+    _prepare,
+    FORM,
+    plan_forms,
+    is_small=lambda problem: len(problem.nodes) <= SMALL_NODES,
 )

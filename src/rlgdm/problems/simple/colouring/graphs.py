@@ -3,9 +3,7 @@
 import numpy as np
 
 from rlgdm.arrays import Flags, Floats, Ints
-from rlgdm.model.graph import EDGE_FEATURES, NEIGHBOURS, NODE_FEATURES, Graph
-
-_MEAN = np.full(NEIGHBOURS, 1 / NEIGHBOURS, np.float32)
+from rlgdm.model.graph import EDGE_FEATURES, NEIGHBOURS, NODE_FEATURES, OVER_EDGES, Graph
 
 
 def colouring_graph(neighbours: Ints, colours: Ints, clashes: Flags, freedom: Floats) -> Graph:
@@ -20,7 +18,7 @@ def colouring_graph(neighbours: Ints, colours: Ints, clashes: Flags, freedom: Fl
     edges[..., 1] = clashes & real
     edges[..., 2] = freedom[neighbours]
     edges[..., 3] = real
-    means = _MEAN @ edges
+    means = OVER_EDGES @ edges
 
     _, classes, sizes = np.unique(colours, return_inverse=True, return_counts=True)
     relative = freedom / (freedom.mean() + 1e-9)

@@ -8,7 +8,7 @@ import numpy as np
 from rlgdm.arrays import Ints
 from rlgdm.engine.clock import Burst
 from rlgdm.engine.state import Action, Observation, Offer, Score
-from rlgdm.model.graph import Kind, Level, LevelType, Traits
+from rlgdm.model.graph import ADVISED, Kind, Level, LevelType, Traits
 from rlgdm.problems.compiled import seeded
 
 from .data import ColouringPlan
@@ -92,7 +92,7 @@ class ColouringState:
 
     def _burst(self, kind: Kind, advised: Kind) -> Action:
         effort = CLIQUE_EFFORT if kind == Kind.PROPOSE else 1.0
-        promise = 1e-3 * (kind == advised)
+        promise = ADVISED * (kind == advised)
         return Action(Traits(kind, promise=promise, effort=effort, tries=self._tries[kind]))
 
     def _edit(self, node: int) -> Action:

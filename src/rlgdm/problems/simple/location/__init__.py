@@ -9,6 +9,8 @@ from .formats import OR_LIBRARY
 from .generate import example
 from .sheets import FORM, plan_forms
 
+SMALL_DEPOTS, SMALL_CUSTOMERS = 50, 200
+
 
 def _prepare(problem: FacilityLocation, start: LocationPlan | None, elementary: bool) -> Starter:
     # Imported here, so that reading and checking do not wait for Numba.
@@ -28,4 +30,7 @@ FAMILY = Family(
     _prepare,
     FORM,
     plan_forms,
+    is_small=lambda problem: (
+        len(problem.depots) <= SMALL_DEPOTS and len(problem.customers) <= SMALL_CUSTOMERS
+    ),
 )

@@ -8,7 +8,7 @@ import numpy as np
 from rlgdm.arrays import Floats
 from rlgdm.engine.clock import Burst
 from rlgdm.engine.state import Action, Observation, Offer, Score, Seat
-from rlgdm.model.graph import Kind, Traits
+from rlgdm.model.graph import ADVISED, Kind, Traits
 from rlgdm.problems.family import exceeds
 from rlgdm.problems.network.capacity import holding_all, on_grid
 from rlgdm.problems.network.estimate import simple_estimate
@@ -67,7 +67,7 @@ class LocationState:
             advice = burst.step % len(HEAT)
             actions = [
                 Action(
-                    Traits(kind, promise=1e-3 * (index == advice)),
+                    Traits(kind, promise=ADVISED * (index == advice)),
                     self._search.drawn() if kind == Kind.SWITCH else self.offer().plan,
                 )
                 for index, kind in enumerate(HEAT)

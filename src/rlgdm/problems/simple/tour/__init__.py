@@ -9,6 +9,8 @@ from .formats import TSPLIB, parse_tour
 from .generate import example
 from .sheets import FORM, plan_forms
 
+SMALL_CITIES = 200
+
 
 def _prepare(problem: TravellingSalesman, start: TourPlan | None, elementary: bool) -> Starter:
     # Imported here, so that reading and checking do not wait for Numba.
@@ -33,4 +35,5 @@ FAMILY = Family(
     FORM,
     plan_forms,
     parse_tour,
+    is_small=lambda problem: len(problem.cities) <= SMALL_CITIES,
 )

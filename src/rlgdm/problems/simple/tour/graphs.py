@@ -3,9 +3,7 @@
 import numpy as np
 
 from rlgdm.arrays import Floats, Ints
-from rlgdm.model.graph import EDGE_FEATURES, NEIGHBOURS, NODE_FEATURES, Graph
-
-_MEAN = np.full(NEIGHBOURS, 1 / NEIGHBOURS, np.float32)
+from rlgdm.model.graph import EDGE_FEATURES, NEIGHBOURS, NODE_FEATURES, OVER_EDGES, Graph
 
 
 def tour_graph(cost: Floats, successor: Ints) -> Graph:
@@ -40,7 +38,7 @@ def tour_graph(cost: Floats, successor: Ints) -> Graph:
     np.tanh(edges[..., 1:], out=edges[..., 1:])
 
     nodes = np.empty((count, NODE_FEATURES), np.float32)
-    nodes[:, :EDGE_FEATURES] = _MEAN @ edges
+    nodes[:, :EDGE_FEATURES] = OVER_EDGES @ edges
     nodes[:, 0] *= NEIGHBOURS / 2
     nodes[:, 4] = leaves * 0.5 + entered * 0.5
     nodes[:, 5] = np.where(leaves, arcs[own, successor] - least_out, 0) / scale

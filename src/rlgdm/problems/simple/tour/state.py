@@ -7,7 +7,7 @@ import numpy as np
 from rlgdm.arrays import Ints
 from rlgdm.engine.clock import Burst
 from rlgdm.engine.state import Action, Observation, Offer, Score
-from rlgdm.model.graph import Kind, Level, LevelType, Traits
+from rlgdm.model.graph import ADVISED, Kind, Level, LevelType, Traits
 from rlgdm.problems.compiled import seeded
 
 from .data import TourPlan
@@ -68,7 +68,7 @@ class TourState:
             actions = [Action(Traits(Kind.EDIT, gain=edit.gain / scale), edit) for edit in edits]
             advice = int(np.argmax([edit.gain for edit in edits]))
         else:
-            actions, advice = [Action(Traits(Kind.DENOISE, promise=1e-3), self._cities)], 0
+            actions, advice = [Action(Traits(Kind.DENOISE, promise=ADVISED), self._cities)], 0
             actions += [Action(Traits(k), self._cities) for k in (Kind.PERTURB, Kind.INTENSIFY)]
             if len(patch) < len(order):
                 actions.append(Action(Traits(Kind.FOCUS, effort=FOCUS_EFFORT), patch))
