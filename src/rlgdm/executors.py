@@ -82,7 +82,7 @@ class _Processes(ThreadPoolExecutor):
                 raise fault
         except (BrokenProcessPool, OSError) as error:
             self._add_pool()
-            raise ChildProcessError("a worker process died, perhaps for lack of memory") from error
+            raise ChildProcessError(f"a worker process failed: {error}") from error
         self._idle.put(pool)
         return future.result()
 

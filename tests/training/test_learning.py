@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -146,6 +147,7 @@ def test_a_base_keeps_its_levels_and_sizes_and_only_the_rest_is_trained(tmp_path
 
 def test_a_later_course_leaves_the_levels_of_an_earlier_one_as_they_were(tmp_path):
     settings = Settings(lessons=1, pretrain_steps=0, episodes=3, updates_per_episode=2)
+    small_shop = partial(FAMILIES["shop"].prepare, example("shop", 12), None, True)
     shops = SHOP._replace(episode=lambda _: Episode(small_shop, steps=4))
     before = Model.untrained(settings.sizes, np.random.default_rng(settings.seed))
     idle = ROSTER._replace(episode=lambda _: Episode(lambda: Countdown, steps=1))
@@ -154,10 +156,6 @@ def test_a_later_course_leaves_the_levels_of_an_earlier_one_as_they_were(tmp_pat
     levels = {name.partition(".")[0] for name in changed}
     assert "tour" in levels
     assert not levels & {"colouring", "assignment"}
-
-
-def small_shop():
-    return FAMILIES["shop"].prepare(example("shop", 12), None, True)
 
 
 def test_a_run_resumes_only_on_the_same_base(tmp_path, monkeypatch):
