@@ -36,5 +36,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/tools: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
 	touch $@ .venv/solver

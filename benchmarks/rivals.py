@@ -6,10 +6,8 @@ Building a peer's model is not on its clock.
 import math
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import pairwise
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +18,7 @@ from public import THREADS
 from pyvrp.stop import MaxRuntime
 
 import rlgdm
+from rlgdm.executors import workers
 from rlgdm.problems.network.legs import leg_tables
 from rlgdm.problems.network.roads import Roads
 
@@ -86,8 +85,9 @@ def _routes(network, sites, served, seconds, seed):
 
 
 def _side_by_side(*tasks):
-    with ProcessPoolExecutor(THREADS, get_context("spawn")) as pool:
-        return [rlgdm.NetworkPlan(routes=each.result()) for each in [*map(pool.submit, tasks)]]
+    with workers(THREADS) as pool:
+        futures = [pool.executor.submit(each) for each in tasks]
+        return [rlgdm.NetworkPlan(routes=each.result()) for each in futures]
 
 
 def routing(network, seconds):

@@ -1,14 +1,13 @@
 """The models that the studies compare. Each differs from `composed` in one respect."""
 
 import argparse
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
 import rlgdm
 from rlgdm.engine.curriculum import Episode
+from rlgdm.executors import workers
 from rlgdm.problems import FAMILIES
 from rlgdm.problems.curriculum import SYLLABUSES, curriculum
 from rlgdm.problems.loading import load_kernels, starter
@@ -107,8 +106,8 @@ def trained(out, names, full=False):
     """Those that the folder lacks are trained first, two at a time."""
     lacking = [name for name in names if not (folder_of(out, name) / "settings.json").exists()]
     if lacking:
-        with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-            list(pool.map(partial(_train, out, full), lacking))
+        with workers(2) as pool:
+            list(pool.executor.map(partial(_train, out, full), lacking))
     return {name: rlgdm.Model.load(folder_of(out, name)) for name in names}
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # Jinja and Matplotlib are slow to load, so each is imported only by the functions that need it.
 
 
-def view_of(result: "Result[Any]") -> View:
+def view_of(result: Result[Any]) -> View:
     if show := result.data.family.view:
         return show(result.data, result.plan, result.report)
     title = result.problem.replace("-", " ").capitalize()
@@ -28,7 +28,7 @@ def view_of(result: "Result[Any]") -> View:
     return View(title, None, [], [Table.of_lines("The plan", lines, note)])
 
 
-def standing(result: "Result[Any]") -> str:
+def standing(result: Result[Any]) -> str:
     if result.feasible:
         return "Keeps every rule" + ", and is proven best" * (result.status == Status.OPTIMAL)
     broken = counted(len(result.violations), "rule")
@@ -39,7 +39,7 @@ def standing(result: "Result[Any]") -> str:
     return verdict if result.cost is None else f"{verdict}; the closest breaks {broken}"
 
 
-def _cost(result: "Result[Any]") -> list[Fact]:
+def _cost(result: Result[Any]) -> list[Fact]:
     if result.cost is None:
         return []
     bounded = bool(result.lower_bound) and result.status != Status.OPTIMAL
@@ -47,7 +47,7 @@ def _cost(result: "Result[Any]") -> list[Fact]:
     return [Fact("Total cost", money(result.cost), note)]
 
 
-def _page(result: "Result[Any]", view: View) -> "Page":
+def _page(result: Result[Any], view: View) -> Page:
     from .files.report.page import Page
     from .files.report.search import Search
 
@@ -67,7 +67,7 @@ def _page(result: "Result[Any]", view: View) -> "Page":
     )
 
 
-def _figure(result: "Result[Any]", view: View) -> "Figure":
+def _figure(result: Result[Any], view: View) -> Figure:
     if view.picture is None:
         raise InputError(
             f"the kind {result.problem} has no picture; only network, roster and shop do. "
@@ -79,18 +79,18 @@ def _figure(result: "Result[Any]", view: View) -> "Figure":
     return draw(view.picture, (view.title, " · ".join([standing(result), *figures])))
 
 
-def report(result: "Result[Any]") -> str:
+def report(result: Result[Any]) -> str:
     """One HTML page that needs no other file."""
     from .files.report.page import render
 
     return render(_page(result, view_of(result)))
 
 
-def figure(result: "Result[Any]") -> "Figure":
+def figure(result: Result[Any]) -> Figure:
     return _figure(result, view_of(result))
 
 
-def picture(result: "Result[Any]", file_format: str) -> bytes:
+def picture(result: Result[Any], file_format: str) -> bytes:
     """`file_format` is "png" or "svg"."""
     drawn = figure(result)
     from .files.pictures.figures import saved
@@ -98,7 +98,7 @@ def picture(result: "Result[Any]", file_format: str) -> bytes:
     return saved(drawn, file_format)
 
 
-def notebook(result: "Result[Any]") -> str:
+def notebook(result: Result[Any]) -> str:
     """The headline and the picture, as a piece of HTML."""
     from .files.report.page import render_snippet
 

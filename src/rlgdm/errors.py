@@ -42,7 +42,7 @@ def explain(error: ValidationError, document: object = None) -> str:
         for key in fault["loc"]:
             try:
                 value = value[key]  # type: ignore[index]
-            except (LookupError, TypeError):
+            except LookupError, TypeError:
                 value = None
             if isinstance(key, int) and place:
                 name = value.get("id") if isinstance(value, dict) else None

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from queue import LifoQueue
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from .errors import InputError
 
-Value = TypeVar("Value")
-
 CONNECTING_SECONDS = 10
+# loky would take a compilation or a large problem for a leak, and restart the worker.
+NO_LEAK_CHECK = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 _stop: Any = threading.Event()  # in a local worker, one that its parent sets
 
@@ -68,11 +68,11 @@ class _Processes(ThreadPoolExecutor):
     def _add_pool(self) -> None:
         from loky import ProcessPoolExecutor
 
-        pool = ProcessPoolExecutor(1, initializer=_begin, initargs=[self.stop])
+        pool = ProcessPoolExecutor(1, initializer=_begin, initargs=[self.stop], env=NO_LEAK_CHECK)
         self._pools.append(pool)
         self._idle.put(pool)
 
-    def _run(self, task: Callable[..., Value], *arguments: Any, **keywords: Any) -> Value:
+    def _run[Value](self, task: Callable[..., Value], *arguments: Any, **keywords: Any) -> Value:
         from loky.process_executor import BrokenProcessPool
 
         pool = self._idle.get()
@@ -86,7 +86,9 @@ class _Processes(ThreadPoolExecutor):
         self._idle.put(pool)
         return future.result()
 
-    def submit(self, task: Callable[..., Value], /, *given: Any, **named: Any) -> Future[Value]:
+    def submit[Value](
+        self, task: Callable[..., Value], /, *given: Any, **named: Any
+    ) -> Future[Value]:
         return super().submit(self._run, task, *given, **named)
 
     def close(self) -> None:

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any
 
-from .engine.result import Plan, Status
+from .engine.result import Status
 from .engine.search import Statistics
 from .problems.family import Problem
+from .records import Record
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
-class Result(Generic[Plan]):
+class Result[Plan: Record]:
     """The writers are imported when they are used, since their libraries are slow to load."""
 
     data: Problem = field(repr=False)  # the problem that the plan is for
@@ -51,7 +52,7 @@ class Result(Generic[Plan]):
 
         return rows(self)
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """The route map, roster grid or Gantt chart, as a Matplotlib figure."""
         from .drawing import figure
 

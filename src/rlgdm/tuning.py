@@ -134,7 +134,7 @@ def fine_tune(
             raise InputError(f"problem {at + 1} has no plan: {first.reasons[0]}")
 
     def episode(generator: np.random.Generator) -> Episode:
-        problem = problems[generator.choice(taught)]
+        problem = problems[int(generator.choice(taught))]
         return Episode(partial(starter, problem, False), seconds=time_limit)
 
     judged: list[Tuning] = []

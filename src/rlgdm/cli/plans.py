@@ -43,7 +43,7 @@ def _cost_table(comparison: rlgdm.Comparison) -> list[str]:
     rows.append(["broken rules", *(f"{len(each.violations):,}" for each in (before, after)), ""])
     first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
     return [
-        "  ".join([name.ljust(first), *map(str.rjust, cells, others)]).rstrip()
+        "  ".join([name.ljust(first), *map(str.rjust, cells, others, strict=True)]).rstrip()
         for name, *cells in rows
     ]
 

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any
 
 from rlgdm.errors import InputError, abridged
 from rlgdm.records import LARGEST
@@ -14,11 +14,10 @@ Data = float | Mapping[Any, Any] | Callable[..., Any]
 Cost = Callable[[Any], float | Mapping[str, float]]  # a total, or one for each kind
 Breach = str | tuple[str, float]  # a broken rule, perhaps with how far it is broken
 Rules = Callable[[Any], Iterable[Breach] | None]
-Value = TypeVar("Value")
 COLLECTIONS = (tuple, list, set, frozenset)
 
 
-def call(what: object, function: Callable[..., Value], *arguments: Any) -> Value:
+def call[Value](what: object, function: Callable[..., Value], *arguments: Any) -> Value:
     """Whatever goes wrong is put down to `what`, and keeps its traceback as the cause."""
     try:
         return function(*arguments)
@@ -56,7 +55,7 @@ def entry(name: str, data: Data, *ids: Id, least: float = -LARGEST) -> float:
     return number(f"{name} of {listed(ids)}", value, least)
 
 
-class Table(dict[Any, Value]):
+class Table[Value](dict[Any, Value]):
     """Fills itself as it is read. What it holds depends on its `sources` alone."""
 
     def __init__(self, fill: Callable[[Any], Value], *sources: object) -> None:
@@ -67,7 +66,9 @@ class Table(dict[Any, Value]):
         return value
 
     def matches(self, other: object) -> bool:
-        return isinstance(other, Table) and all(map(_same, self._sources, other._sources))
+        return isinstance(other, Table) and all(
+            map(_same, self._sources, other._sources, strict=False)
+        )
 
 
 def _same(one: object, other: object) -> bool:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from rlgdm.engine.state import Score
 from rlgdm.errors import InputError
@@ -12,12 +12,11 @@ from rlgdm.model.graph import Graph
 
 from .given import Breach, Cost, Id, Rules, Table, breaches_of, ids_of, number, resolved, restored
 
-Decision = TypeVar("Decision")
 JUMP_MOVES = 4
 PATCH = 48  # the most items in a built-in level's graph, so that a decision stays cheap
 
 
-class Level(ABC, Generic[Decision]):
+class Level[Decision](ABC):
     """A decision is plain data in the user's ids. No method may change one that it is given.
 
     `cost` and `rules` are the user's own terms for this subproblem's decision alone.
@@ -103,7 +102,7 @@ class Level(ABC, Generic[Decision]):
         """The score of `new`, for a level that can work it out sooner from that of `old`."""
         return self.score(new)
 
-    def inherit(self, older: "Level[Any]") -> None:
+    def inherit(self, older: Level[Any]) -> None:
         """Take over what an earlier subproblem looked up in the same data."""
         theirs = vars(older)
         for name, table in vars(self).items():

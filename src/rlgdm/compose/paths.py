@@ -13,7 +13,7 @@ from rlgdm.arrays import Floats
 from rlgdm.errors import InputError
 
 from .given import Cost, Data, Id, Rules, Table, entry, listed, resolved
-from .level import Decision, Level
+from .level import Level
 
 Path = tuple[Id, ...]
 NOWHERE = ...  # the end of an open path, at no distance from anything; the same in every process
@@ -22,7 +22,7 @@ FAR_SHARE = 0.15  # of partners, which are drawn blindly: other costs may favour
 LONGEST_STRING = 3
 
 
-class Paths(Level[Decision]):
+class Paths[Decision](Level[Decision]):
     def __init__(
         self, stops: Iterable[Id], distance: Data, depot: Id, cost: Cost | None, rules: Rules | None
     ) -> None:

@@ -2,11 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, TypeVar
-
-from rlgdm.records import Record
-
-Plan = TypeVar("Plan", bound=Record)
+from typing import Any
 
 
 class Status(StrEnum):

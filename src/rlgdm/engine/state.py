@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -28,11 +28,10 @@ class Scored(Protocol):
     def score(self) -> Score: ...
 
 
-Candidate = TypeVar("Candidate", bound=Scored)
 EQUAL = 1e-12  # relative: a cost and a bound that differ by rounding alone
 
 
-def better(one: Candidate, other: Candidate) -> Candidate:
+def better[Candidate: Scored](one: Candidate, other: Candidate) -> Candidate:
     """The first, in a tie."""
     return other if other.score < one.score else one
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit, types
@@ -13,15 +13,13 @@ from numpy.typing import NDArray
 
 from .caching import KernelCache
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Tuple = TypeVar("Tuple", bound=type)
 Rng = NDArray[np.uint64]
 
 # Without Numba's runtime a kernel cannot allocate, but passing tuples of arrays costs nothing.
 _OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     compiled = njit(nogil=True, **_OPTIONS)(function)
     compiled._cache = KernelCache(function)
@@ -43,7 +41,7 @@ class _BundleModel(models.TupleModel):  # type: ignore[misc]
     from_argument = as_argument
 
 
-def bundled(kind: Tuple) -> Tuple:
+def bundled[Tuple: type](kind: Tuple) -> Tuple:
     """Pass a large named tuple whole. Numba would spell out each array's parts at every call."""
 
     @typeof_impl.register(kind)  # type: ignore[untyped-decorator]
@@ -75,7 +73,7 @@ class _PartCompiler(Compiler):  # type: ignore[misc]
         return super().compile_extra(function)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function into the kernels that call it. From Python it runs uncompiled."""
     return cast(
         Function,
@@ -83,7 +81,7 @@ def inlined(function: Function) -> Function:
     )
 
 
-def called(function: Function) -> Function:
+def called[Function: Callable[..., Any]](function: Function) -> Function:
     """As `inlined`, but compiled once: for a large function that is rarely run."""
     return cast(Function, register_jitable(pipeline_class=_PartCompiler, **_OPTIONS)(function))
 

@@ -69,7 +69,7 @@ def _shop(generator: Generator) -> Drawn:
     if generator.random() < 0.3:
         return shops.factory(round(between(generator, 10, 120)), generator), seconds
     jobs, machines = round(between(generator, 8, 40)), round(between(generator, 5, 20))
-    layout = shops.Layout(generator.choice(list(shops.Layout), p=[0.55, 0.15, 0.15, 0.15]))
+    layout = shops.Layout(str(generator.choice(list(shops.Layout), p=[0.55, 0.15, 0.15, 0.15])))
     choices, setups = int(generator.choice([1, 1, 2, 5])), generator.random() < 0.15
     return shops.plain(jobs, machines, generator, layout, choices, setups), seconds
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
 
-from rlgdm.engine.result import Plan, Verdict
+from rlgdm.engine.result import Verdict
 from rlgdm.engine.state import Starter
 from rlgdm.files.tables.schema import Form, PlanForms
 from rlgdm.records import Record
@@ -26,7 +26,7 @@ class Problem(Record):
     _notes: tuple[str, ...] = ()
 
     @property
-    def family(self) -> "AnyFamily":
+    def family(self) -> AnyFamily:
         from . import FAMILIES  # which needs this class
 
         return FAMILIES[self.kind]
@@ -59,8 +59,7 @@ class Problem(Record):
         return frames_of(self)
 
 
-Data = TypeVar("Data", bound=Problem)
-Maker = Callable[[int, int], Data]  # from a size and a seed
+type Maker[Data: Problem] = Callable[[int, int], Data]  # from a size and a seed
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def changed_lines(_: Problem, before: Any, after: Any, reports: object) -> Chang
 
 
 @dataclass(frozen=True)
-class Family(Generic[Data, Plan]):
+class Family[Data: Problem, Plan: Record]:
     problem: type[Data]
     plan: type[Plan]
     formats: tuple[Format, ...]
@@ -106,7 +105,7 @@ class Family(Generic[Data, Plan]):
     examples: tuple[Maker[Data], ...] = ()
     example_like: Callable[[Data], Maker[Data]] | None = None
     # What a report shows of a plan, given the checker's `report`.
-    view: Callable[[Data, Plan, Any], "View"] | None = None
+    view: Callable[[Data, Plan, Any], View] | None = None
     # The names of its levels, in a planner's words, from the top of the stack down.
     levels: Callable[[Data], list[str]] = lambda problem: ["plan"]
     # What differs between two plans, given the checker's `report` on each.

@@ -70,7 +70,7 @@ class Run:
     def _resume(self) -> None:
         try:
             saved = torch.load(self._folder / CHECKPOINT_FILE, "cpu", weights_only=True)
-        except (pickle.UnpicklingError, RuntimeError, EOFError):
+        except pickle.UnpicklingError, RuntimeError, EOFError:
             raise InputError(f"{CHECKPOINT_FILE} is damaged; delete it to start again") from None
         if saved["settings"] != self._settings.model_dump_json():
             raise InputError("holds an unfinished run with other settings; choose another folder")

@@ -53,7 +53,7 @@ class Binding:
                 self._unsettled.append(index)
 
     @classmethod
-    def of(cls, sheet: Sheet, headings: Headings, most: int, faults: Faults) -> "Binding | None":
+    def of(cls, sheet: Sheet, headings: Headings, most: int, faults: Faults) -> Binding | None:
         filled, separator = sheet.load(headings.fit, most)
         if not filled:
             return None

@@ -52,7 +52,7 @@ class Entry(dict[str, Any]):
         self.faulty: set[str] = set()  # its columns that have a fault
         self.rows: dict[str, list[Entry]] = {}  # of its tables that have become plain values
 
-    def parts(self) -> Iterator["Entry"]:
+    def parts(self) -> Iterator[Entry]:
         """Itself, and the rows of other tables that it holds."""
         yield self
         for value in self.values():

@@ -22,7 +22,7 @@ def _traced(document: Entry, path: tuple[Any, ...]) -> tuple[list[Entry], tuple[
     for depth, key in enumerate(path, 1):
         try:
             value = value[key]
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             break
         if isinstance(value, Entry):
             entries, rest = [*entries, value], path[depth:]

@@ -117,8 +117,8 @@ class Form:
     model: type[Record]
     hints: Hints
     flatten: Callable[[Document], None] = lambda document: None
-    nest: "Callable[[Entry, Faults], None]" = lambda document, faults: None
-    dress: "Callable[[Page], None]" = lambda page: None
+    nest: Callable[[Entry, Faults], None] = lambda document, faults: None
+    dress: Callable[[Page], None] = lambda page: None
 
     def _fields(self, model: type[Record]) -> Iterator[tuple[str, Hint, FieldInfo | None]]:
         """In the order of the hints. A field with no hint is an error, so none is unreachable."""

@@ -183,5 +183,5 @@ class Spellings:
             if time is not None and time > UNITS["day"]:
                 raise ValueError
             return midnight.date() if time is None else midnight + time
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise CellError(f"{text} is not a real date and time") from None

@@ -54,7 +54,7 @@ STRING_TAG, TEXT_TAG, RUN_TAG, MERGE_TAG, BOOK_TAG = (
 def _intact() -> Iterator[None]:
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # the libraries raise every kind for a damaged file
         raise InputError(f"not a whole .xlsx workbook ({error!s:.100})") from None
@@ -158,7 +158,7 @@ class Workbook:
         try:
             lasting = (shown == "time" and number < 366) or numbers.is_timedelta_format(code)
             value = from_excel(number, self._epoch, timedelta=lasting)
-        except (OverflowError, ValueError):
+        except OverflowError, ValueError:
             return Unreadable(f"{number} is formatted as a date, but cannot be one")
         whole_day = isinstance(value, datetime.datetime) and shown == "date" and not number % 1
         return value.date() if whole_day else value

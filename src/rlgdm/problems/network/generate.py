@@ -39,15 +39,15 @@ class Shape:
             customers,
             depots,
             towns=round(between(generator, 1, 12)),
-            rural=generator.choice([0, 0.2, 0.5, 1]),
+            rural=float(generator.choice([0, 0.2, 0.5, 1])),
             stops=between(generator, 4, 20),
             demands=[(11, 20), (1, 20), (1, 100)][generator.integers(3)],
             needed=0.2
             if generator.random() < 0.25
             else between(generator, 1.5, max(min(depots, customers / 5) * 0.6, 1.5)),
-            capacity_spread=generator.choice([0, 0.15, 0.8]),
+            capacity_spread=float(generator.choice([0, 0.15, 0.8])),
             rent=between(generator, 0.02, 3),
-            vehicle_cost=generator.choice([0, 10, 20]),
+            vehicle_cost=float(generator.choice([0, 10, 20])),
         )
 
 
@@ -73,7 +73,7 @@ def generate(shape: Shape, generator: np.random.Generator) -> Network:
         depots=generator.uniform(0, SIDE, (shape.depots, 2)).round(1),
         customers=_positions(shape, generator).round(1),
         demand=demand,
-        vehicle_capacity=max(round(shape.stops * demand.mean()), demand.max()),
+        vehicle_capacity=max(round(shape.stops * demand.mean()), int(demand.max())),
         depot_capacity=capacity,
         opening_cost=rent.round(),
         vehicle_cost=shape.vehicle_cost,

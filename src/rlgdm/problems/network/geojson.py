@@ -64,7 +64,7 @@ def parse_geojson(text: str, network: Network) -> NetworkPlan | None:
     try:
         described = [feature["properties"] for feature in document["features"]]
         routes = [each for each in described if each["kind"] == "route"]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         raise InputError("not a plan: each feature needs the property kind") from None
     return NetworkPlan.from_dict(
         {

@@ -26,13 +26,13 @@ def _misfits(
     network: Network, demand: tuple[float, ...], sizes: list[tuple[float, ...]], holder: str
 ) -> Iterator[tuple[str, str]]:
     """What is needed and why it does not fit, where no one of the `sizes` holds it."""
-    if sizes and all(any(map(exceeds, demand, size)) for size in sizes):
+    if sizes and all(any(map(exceeds, demand, size, strict=True)) for size in sizes):
         units, largest = unit_names(network), list(map(max, zip(*sizes, strict=True)))
         needs = [f"{amount:.12g}{unit}" for amount, unit in zip(demand, units, strict=True)]
         for need, amount, most in zip(needs, demand, largest, strict=True):
             if exceeds(amount, most):
                 yield need, f"no {holder} holds more than {most:.12g}"
-        if not any(map(exceeds, demand, largest)):
+        if not any(map(exceeds, demand, largest, strict=True)):
             yield " and ".join(needs), f"no {holder} holds all that at once"
 
 
@@ -50,7 +50,7 @@ def _too_large(network: Network, period: str | None) -> Iterator[str]:
         ):
             if named:
                 holder, sizes = f"{holder} that it admits", [every[n] for n in named if n in every]
-            if customer.skip_cost is None and sizes and any(map(gt, demand, sizes[0])):
+            if customer.skip_cost is None and sizes and any(map(gt, demand, sizes[0], strict=True)):
                 for need, why in _misfits(network, demand, sizes, holder):
                     need += when * (customer.demand is None)
                     yield f"customer {customer.id} needs {need}, but {why}"

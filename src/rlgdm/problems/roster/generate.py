@@ -26,7 +26,7 @@ class Shape:
     replanning: bool = False
 
     @classmethod
-    def random(cls, staff: int, generator: np.random.Generator) -> "Shape":
+    def random(cls, staff: int, generator: np.random.Generator) -> Shape:
         """From 2 to 52 weeks, and 1 to 32 shifts. Larger wards tend to have more of both."""
         weeks, shifts = np.exp(
             generator.uniform(0, np.log([min(staff / 6, 26), min(staff / 4, 32)]))
@@ -102,7 +102,7 @@ class _Draft:
         capped = [name for name in person["shifts"][1:] if random.random() < 0.4]
         counts = dict(zip(self.names, np.bincount(line, minlength=len(self.names)), strict=True))
         return {
-            "max_shifts": {name: int(max(counts[name], len(line) // 7)) for name in capped},
+            "max_shifts": {name: max(int(counts[name]), len(line) // 7) for name in capped},
             "min_minutes": max(total - 120 * int(random.integers(8)), 0),
             "max_minutes": total + 120 * int(random.integers(2, 8)),
             "max_weekends": len(set((worked + self.first_weekday) // 7)),

@@ -26,7 +26,7 @@ class Patch(NamedTuple):
     days: slice
 
     @classmethod
-    def around(cls, editor: Editor, interest: Floats) -> "Patch":
+    def around(cls, editor: Editor, interest: Floats) -> Patch:
         """The people of most interest, over a random run of days."""
         generator, days = editor.generator, editor.instance.days
         people = np.lexsort([generator.random(len(interest)), -interest])[:PEOPLE]

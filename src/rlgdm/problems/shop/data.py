@@ -274,7 +274,7 @@ class Shop(Problem):
         )
 
     def replanned(
-        self, plan: "ShopPlan | Result[ShopPlan]", now: float | datetime.date | str, **changes: Any
+        self, plan: ShopPlan | Result[ShopPlan], now: float | datetime.date | str, **changes: Any
     ) -> Self:
         """The same shop from `now` on, with the work and the setups that `plan` has begun by then.
 

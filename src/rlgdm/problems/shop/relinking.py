@@ -92,7 +92,7 @@ class Relinking:
         """All its tasks at once, which tabu search would take many steps to do."""
         moved = self._instance.job[order] == self._generator.integers(self._jobs)
         shift = self._generator.normal(0, len(order) / 5)
-        return order[np.argsort(np.arange(len(order)) + moved * shift, kind="stable")]
+        return np.asarray(order[np.argsort(np.arange(len(order)) + moved * shift, kind="stable")])
 
     def _breed(self, kind: Kind) -> None:
         generator, members = self._generator, self._elites.members

@@ -39,7 +39,7 @@ class Leaning(NamedTuple):
 
 
 class Timetable:
-    def __init__(self, instance: "Instance") -> None:
+    def __init__(self, instance: Instance) -> None:
         self.instance, self.tables = instance, instance.tables
         self.line, self._queues = new_timeline(self.tables), new_queues(self.tables)
         self.work = 0  # all that this thread has done

@@ -49,7 +49,7 @@ class Links(NamedTuple):
     place: Indices  # by node
     vehicle: Indices  # by head
 
-    def copy(self) -> "Links":
+    def copy(self) -> Links:
         return Links(self.after.copy(), self.place.copy(), self.vehicle.copy())
 
 

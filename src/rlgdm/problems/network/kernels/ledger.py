@@ -63,7 +63,7 @@ class Ledger(NamedTuple):
     typical_demand: float
     typical_weight: float
 
-    def copy(self) -> "Ledger":
+    def copy(self) -> Ledger:
         return self._replace(**{name: getattr(self, name).copy() for name in self._fields[:6]})
 
 

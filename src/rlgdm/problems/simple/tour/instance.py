@@ -29,7 +29,7 @@ def _distances(metric: Metric, axes: Floats, rows: slice) -> Floats:
         return np.asarray(np.floor(GEO_RADIUS * np.arccos(np.clip(cosine, -1, 1)) + 1))
     gaps = axes[:, rows, None] - axes[:, None]
     if metric in ("manhattan", "maximum"):
-        return np.asarray((np.sum if metric == "manhattan" else np.max)(abs(gaps), axis=0))
+        return np.asarray(abs(gaps).sum(0) if metric == "manhattan" else abs(gaps).max(0))
     squares = np.square(gaps, out=gaps).sum(0)
     return np.asarray(np.sqrt(squares / 10 if metric == "tsplib-att" else squares))
 

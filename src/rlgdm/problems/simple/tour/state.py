@@ -58,7 +58,7 @@ class TourState:
         if len(self._cities) <= PATCH:
             return self._cities
         distances = self._instance.atlas.cost[self._generator.integers(len(self._cities))]
-        return np.sort(distances.argpartition(PATCH)[:PATCH])
+        return np.asarray(np.sort(distances.argpartition(PATCH)[:PATCH]))
 
     def observe(self, burst: Burst) -> Observation:
         order, patch = order_of(self._search.kept), self._patch()
