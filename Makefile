@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tools are installed without bytecode, which halves the time; what is imported is then cached.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo docs test lint weights
 

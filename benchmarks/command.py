@@ -12,6 +12,11 @@ from typing import NamedTuple
 from public import THREADS
 
 COMMAND = Path(sys.executable).with_name("rlgdm")
+# A child's peak memory starts at its parent's, so a small process stands between.
+WATCH = (
+    "import os, sys; child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ);"
+    "_, status, usage = os.wait4(child, 0); print(status, usage.ru_maxrss)"
+)
 
 
 class Launch(NamedTuple):
@@ -26,15 +31,15 @@ def launch(problem, seconds, referee=None, cache=None):
     with tempfile.TemporaryDirectory() as folder:
         began, plan = time.perf_counter(), Path(folder, "plan.json")
         options = f"--time {seconds} --seed 1 --threads {THREADS} --out".split()
-        process = subprocess.Popen(
-            [COMMAND, "solve", problem, *options, plan],
+        said = subprocess.run(
+            [sys.executable, "-Sc", WATCH, COMMAND, "solve", problem, *options, plan],
             env=os.environ | ({"NUMBA_CACHE_DIR": str(cache)} if cache else {}),
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            capture_output=True,
+            check=True,
         )
-        _, status, usage = os.wait4(process.pid, 0)
+        status, kilobytes = map(int, said.stdout.split()[-2:])
         whole, written = time.perf_counter() - began, json.loads(plan.read_text())
         if referee and not status:
             subprocess.run([*referee, plan], check=True, stdout=subprocess.DEVNULL)
     cost = float("inf") if status else written["cost"]
-    return Launch(cost, written["seconds"], whole, usage.ru_maxrss / 1024)
+    return Launch(cost, written["seconds"], whole, kilobytes / 1024)

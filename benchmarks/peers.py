@@ -15,7 +15,7 @@ from rlgdm.measuring import paired
 from rlgdm.problems.loading import load_kernels
 
 PEER_SECONDS = (3, 60)
-BRIEF = (0.2, 0.7, 1.7)  # so that the whole process ends within 3 s
+BRIEF = (0.2, 0.7, 1.9)  # so that the whole process ends within 3 s
 RACES = {  # the instances; the peer, and its name; our limits
     "location-routing": (
         ("Prins 12/4", "Schneider/10"),
@@ -25,7 +25,7 @@ RACES = {  # the instances; the peer, and its name; our limits
     ),
     "rosters": (("Rosters 10–21/3",), rivals.rostering, "CP-SAT", BRIEF),
     "shops": (("Taillard/27", "Brandimarte/9"), rivals.scheduling, "PyJobShop", BRIEF),
-    "routing": (("X/5",), rivals.routing, "PyVRP", (0.2, 1.7, 10)),
+    "routing": (("X/5",), rivals.routing, "PyVRP", (0.2, 1.9, 10)),
 }
 
 

@@ -1,9 +1,7 @@
 """The command `bench`: a folder of instances against its best-known values."""
 
-import csv
 import re
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -15,6 +13,8 @@ from rlgdm.errors import InputError
 from rlgdm.executors import usable_cores
 from rlgdm.files.disk import naming, read_text
 from rlgdm.files.numbers import number
+from rlgdm.files.tables.csv_files import sheet_of
+from rlgdm.files.tables.sheets import MOST_ROWS, Row, header_at
 from rlgdm.files.wording import money
 
 from . import batch, options
@@ -23,22 +23,29 @@ from .display import print_table
 from .files import NOT_PROBLEMS
 
 LIST_FILE = "best-known.csv"
-HEADER_WITHIN = 20  # lines, so that a title may stand above it
+COLUMNS = ("instance", "best_known")
 
 
-def _listed(lines: list[str]) -> Iterator[tuple[int, str, str]]:
+def _headings(row: Row) -> dict[str, int]:
+    return {re.sub(r"[ -]", "_", str(cell).strip().lower()): at for at, cell in row.cells.items()}
+
+
+def _fit(row: Row) -> int:
+    return len(_headings(row).keys() & COLUMNS)
+
+
+def _listed(path: Path) -> Iterator[tuple[int, str, str]]:
     """Each row's line, instance and value, from the header down."""
-    for top, delimiter in product(range(min(len(lines), HEADER_WITHIN)), ",;\t|"):
-        rows = csv.reader(lines[top:], delimiter=delimiter)
-        header = [re.sub(r"[ -]", "_", cell.strip().lower()) for cell in next(rows)]
-        if {"instance", "best_known"} <= set(header):
-            for cells in filter(lambda cells: "".join(cells).strip(), rows):
-                if len(cells) != len(header):
-                    raise InputError(f"line {top + rows.line_num}: expected {len(header)} values")
-                row = dict(zip(header, map(str.strip, cells), strict=True))
-                yield top + rows.line_num, row["instance"], row["best_known"]
-            return
-    raise InputError("no line names the columns instance and best_known")
+    rows = sheet_of(path, read_text(path)).load(_fit, MOST_ROWS).filled
+    fit, top = header_at(rows, _fit)
+    if fit < len(COLUMNS):
+        raise InputError(f"no line names the columns {' and '.join(COLUMNS)}")
+    columns = _headings(rows[top])
+    for line, cells in rows[top + 1 :]:
+        if max(cells) > max(columns.values()):
+            raise InputError(f"line {line}: more values than columns")
+        name, value = (str(cells.get(columns[each], "")).strip() for each in COLUMNS)
+        yield line, name, value
 
 
 def best_known(folder: Path) -> dict[str, float]:
@@ -48,7 +55,7 @@ def best_known(folder: Path) -> dict[str, float]:
         path = folder.resolve().parent / LIST_FILE
     values: dict[str, float] = {}
     with naming(path):
-        for line, name, word in _listed(read_text(path).splitlines()):
+        for line, name, word in _listed(path):
             value = number(word, line, "best_known")
             if value <= 0 or values.setdefault(name, value) != value:
                 raise InputError(f"line {line}: {name} needs one value, above 0")

@@ -21,7 +21,7 @@ def _compile(kind: str, index: int) -> bool:
 
     family = FAMILIES[kind]
     for elementary in (False, True):
-        load_kernels_of((family.examples or [family.example])[index], elementary)
+        load_kernels_of(family.rehearsals[index], elementary)
     return not KernelCache.unsaved
 
 
@@ -32,7 +32,7 @@ def compile_kernels(
 ) -> None:
     """Compile the searches now, so that no later solve waits for that."""
     chosen = list(dict.fromkeys(family_named(kind).problem.kind for kind in kinds or FAMILIES))
-    parts = [(kind, index) for kind in chosen for index in range(len(FAMILIES[kind].examples) or 1)]
+    parts = [(kind, index) for kind in chosen for index in range(len(FAMILIES[kind].rehearsals))]
     count = min(executors.usable_cores(), len(parts), MOST_PROCESSES)
     with executors.workers(count) as workers, progress_bar() as show:
         futures = [workers.executor.submit(_compile, *part) for part in parts]

@@ -65,7 +65,7 @@ def print_table(headings: list[str], rows: list[list[str]], left: Collection[int
         Column(each, justify="left" if at in left else "right", overflow="fold")
         for at, each in enumerate(headings)
     )
-    table = Table(*columns, box=None)
+    table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*row)
     width = None if sys.stdout.isatty() else 10_000  # a file gets a line for each row

@@ -10,7 +10,7 @@ from rlgdm.errors import abridged
 from rlgdm.files.wording import counted, money
 
 from . import options
-from .display import print_costs
+from .display import print_costs, print_table
 from .files import read_aloud, read_plan_aloud, require_outputs, write_outputs
 
 
@@ -32,20 +32,15 @@ def check(
     raise typer.Exit(0 if result.feasible else 1)
 
 
-def _cost_table(comparison: rlgdm.Comparison) -> list[str]:
+def _print_costs_of(comparison: rlgdm.Comparison) -> None:
     before, after = comparison.before, comparison.after
     costs = comparison.costs | {"total": (before.cost or 0, after.cost or 0)}
-    rows = [["", "first", "second", "change"]]
-    rows += [
+    rows = [
         [kind, f"{old:,.2f}", f"{new:,.2f}", f"{new - old:+z,.2f}"]
         for kind, (old, new) in costs.items()
     ]
     rows.append(["broken rules", *(f"{len(each.violations):,}" for each in (before, after)), ""])
-    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return [
-        "  ".join([name.ljust(first), *map(str.rjust, cells, others, strict=True)]).rstrip()
-        for name, *cells in rows
-    ]
+    print_table(["", "first", "second", "change"], rows)
 
 
 def _verdict(comparison: rlgdm.Comparison) -> str:
@@ -72,7 +67,9 @@ def compare(
     """Show what changes from one plan to another, and what that saves."""
     data = read_aloud(problem, file_format)
     comparison = rlgdm.compare(data, read_plan_aloud(first, data), read_plan_aloud(second, data))
-    typer.echo("\n".join([_verdict(comparison), "", *_cost_table(comparison), ""]))
+    typer.echo(f"{_verdict(comparison)}\n")
+    _print_costs_of(comparison)
+    typer.echo()
     for line in comparison.summary:
         typer.echo(line)
     lists = {

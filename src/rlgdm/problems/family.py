@@ -114,5 +114,9 @@ class Family[Data: Problem, Plan: Record]:
     geojson: Callable[[Data, Plan, Any], dict[str, Any]] | None = None
     parallel: bool = True  # False for a search that holds the GIL, which then gets one thread
 
+    @property
+    def rehearsals(self) -> tuple[Maker[Data], ...]:
+        return self.examples or (self.example,)
+
 
 AnyFamily = Family[Any, Any]

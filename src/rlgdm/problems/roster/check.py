@@ -10,7 +10,7 @@ from rlgdm.engine.result import Verdict
 from rlgdm.errors import InputError
 
 from .data import RosterPlan, Ward
-from .names import OFF, SATURDAY, Set
+from .names import OFF, Set
 from .rules import HARD, Rules, Tally
 from .shorthand import rules_of
 
@@ -89,8 +89,7 @@ class Audit:
     def _sum(self, tally: Tally) -> int:
         if tally.unit == "weekends":
             [line] = (self._lines[person] for person in tally.people)
-            worked = [(day, self._names.weekday(day)) for day, shift in enumerate(line) if shift]
-            return len({day - weekday for day, weekday in worked if weekday >= SATURDAY})
+            return self._names.weekends_worked(line)
         counts, minutes = self._shifts_on(tally.people, tally.days), self._rules.minutes
         return sum(counts[s] * (minutes[s] if tally.unit == "minutes" else 1) for s in tally.shifts)
 

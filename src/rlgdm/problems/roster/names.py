@@ -118,6 +118,10 @@ class Names:
     def weekday(self, day: int) -> int:
         return (day + (self._ward.start.weekday() if self._ward.start else 0)) % 7
 
+    def weekends_worked(self, line: Sequence[int]) -> int:
+        worked = ((day, self.weekday(day)) for day, shift in enumerate(line) if shift)
+        return len({day - weekday for day, weekday in worked if weekday >= SATURDAY})
+
     def date(self, day: int) -> str:
         start = self._ward.start
         return f"day {day}" if start is None else str(start + datetime.timedelta(day))

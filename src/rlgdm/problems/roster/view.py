@@ -22,7 +22,7 @@ from rlgdm.files.wording import WEEKDAYS, counted, money
 
 from .check import lines_of
 from .data import Cover, RosterPlan, Shift, Ward
-from .names import OFF, SATURDAY
+from .names import OFF
 from .shorthand import rules_of
 
 COST_NAMES = {
@@ -186,7 +186,6 @@ class _Viewer:
         if len(by_shift) > MOST_SHIFT_COLUMNS:
             worked = sorted(counts.keys() - {OFF})
             by_shift = {"Of which": ", ".join(f"{counts[s]} {self._word(s)}" for s in worked)}
-        weekdays = ((day, names.weekday(day)) for day, shift in enumerate(line) if shift)
         contract = record.contract_minutes
         return {
             "Person": record.id,
@@ -195,7 +194,7 @@ class _Viewer:
             **by_shift,
             "Hours worked": sum(self._rules.minutes[s] * n for s, n in counts.items()) / 60,
             "Contract hours": None if contract is None else contract / 60,
-            "Weekends worked": len({day - each for day, each in weekdays if each >= SATURDAY}),
+            "Weekends worked": names.weekends_worked(line),
             "Days of leave": len(self._rules.leave[person]) or None,
         }
 
