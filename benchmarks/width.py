@@ -19,7 +19,7 @@ from rlgdm.problems.network.annealer import Annealer
 from rlgdm.problems.roster.editor import Editor
 from rlgdm.problems.roster.instance import Instance
 from rlgdm.problems.roster.relaxation import Relaxation, Temper
-from rlgdm.problems.roster.rules import rules_of
+from rlgdm.problems.roster.shorthand import rules_of
 from rlgdm.problems.shop.instance import Instance as ShopInstance
 from rlgdm.problems.shop.rules import Rules
 from rlgdm.problems.shop.timetable import Timetable
