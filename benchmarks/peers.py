@@ -1,4 +1,7 @@
-"""rlgdm's whole process beside each peer, in turn on the same two cores. A rerun goes on."""
+"""rlgdm's whole process beside each peer, in turn on the same two cores. A rerun goes on.
+
+A peer's seconds are its limit. Use a new folder after any change to the code.
+"""
 
 import json
 from pathlib import Path
@@ -63,7 +66,7 @@ def report(title, name, races, axes):
     axes.set_ylim(bottom=min(0, ours[both, :, 1].mean(0).min()))
     headings = ["", "Seconds", "Longest", "Mean gap", "No plan"]
     table(f"{title}: {both.sum()} of {len(races)} instances", headings, rows)
-    print("our last less its last:", paired(ours[both, -1, 1] - theirs[both, -1, 1]))
+    print(f"our longest run less its {PEER_SECONDS[-1]} s:", paired(ours[both, -1, 1] - theirs[both, -1, 1]))
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ def _run(case, seed, options, refereed):
 
 def _digest(contenders):
     models = [each.get("model") or shipped_model() for each in contenders.values()]
-    weights = [array.tobytes() for model in models for array in model.weights.values()]
+    weights = [model.weights[name].tobytes() for model in models for name in sorted(model.weights)]
     return sha256(b"".join([repr(list(contenders)).encode(), *weights])).hexdigest()[:8]
 
 
