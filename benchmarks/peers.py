@@ -63,10 +63,16 @@ def report(title, name, races, axes):
             )
     axes.set(xscale="log", xlabel="seconds", ylabel="mean gap, %")
     axes.set_yscale("symlog", linthresh=1)
-    axes.set_ylim(bottom=min(0, ours[both, :, 1].mean(0).min()))
+    axes.autoscale()
+    axes.set_ylim(min(0, ours[both, :, 1].mean(0).min()), 2 * axes.get_ylim()[1])
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:g}")
     headings = ["", "Seconds", "Longest", "Mean gap", "No plan"]
     table(f"{title}: {both.sum()} of {len(races)} instances", headings, rows)
-    print(f"our longest run less its {PEER_SECONDS[-1]} s:", paired(ours[both, -1, 1] - theirs[both, -1, 1]))
+    print(
+        f"our longest run less its {PEER_SECONDS[-1]} s:",
+        paired(ours[both, -1, 1] - theirs[both, -1, 1]),
+    )
 
 
 if __name__ == "__main__":

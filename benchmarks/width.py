@@ -1,11 +1,11 @@
 """The cost of each rule, the gain from two threads, small problems, and memory over many solves."""
 
-import resource
 import time
 from pathlib import Path
 
 import factories
 import numpy as np
+import psutil
 import wards
 from public import parser
 from runs import Runs, table
@@ -16,10 +16,12 @@ from rlgdm.measuring import paired
 from rlgdm.model.model import shipped_model
 from rlgdm.problems.loading import starter
 from rlgdm.problems.network.annealer import Annealer
+from rlgdm.problems.network.generate import layered_example
 from rlgdm.problems.roster.editor import Editor
 from rlgdm.problems.roster.instance import Instance
 from rlgdm.problems.roster.relaxation import Relaxation, Temper
 from rlgdm.problems.roster.shorthand import rules_of
+from rlgdm.problems.shop.generate import plain
 from rlgdm.problems.shop.instance import Instance as ShopInstance
 from rlgdm.problems.shop.rules import Rules
 from rlgdm.problems.shop.timetable import Timetable
@@ -28,6 +30,7 @@ SEED, SECONDS = 2027, 0.3
 KINDS = ("network", "roster", "shop")
 SOONER = 1.6  # what two threads should gain
 SOLVES = 1_000
+SMALL_PROBLEMS, LONGER = 7, 5
 
 
 def _calls_a_second(step):
@@ -112,23 +115,30 @@ def threads(options):
 
 
 def small(options):
-    """With no limit given, beside the full default time."""
-    problems = {f"{kind} template": rlgdm.template(kind) for kind in KINDS}
-    sizes = dict(zip(KINDS, (50, 12, 10), strict=True))
-    problems |= {f"{kind} of {n}": rlgdm.example(kind, n, SEED) for kind, n in sizes.items()}
+    """With no limit given. Those that end early are set beside a longer run."""
+    makers = {
+        "networks": lambda seed: rlgdm.example("network", 15 + 5 * seed, SEED + seed),
+        "echelons": lambda seed: layered_example(8 + 2 * seed, SEED + seed),
+        "rosters": lambda seed: rlgdm.example("roster", 4 + seed, SEED + seed),
+        "plain shops": lambda seed: plain(6 + seed, 8, np.random.default_rng(seed), choices=2),
+    }
     rows = []
-    for name, problem in problems.items():
-        results = rlgdm.solve(problem), rlgdm.solve(problem, 10)
-        rows.append([name, *(f"{each.cost:,.1f} in {each.seconds:.1f} s" for each in results)])
-    table("Small problems", ["", "No limit", "10 s"], rows)
+    for name, make in makers.items():
+        results = [rlgdm.solve(make(seed)) for seed in range(SMALL_PROBLEMS)]
+        early = [each for each in results if each.seconds < LONGER]
+        above = [each.cost / rlgdm.solve(each.data, LONGER, seed=1).cost - 1 for each in early]
+        median = np.median([each.seconds for each in results])
+        rows.append([name, f"{median:.1f}", len(early), f"{max(above, default=0):z.3%}"])
+    headings = ["", "Median seconds", "Ended early", f"Most above {LONGER} s"]
+    table(f"{SMALL_PROBLEMS} small problems of each kind", headings, rows)
 
 
 def memory(options):
-    peaks = []
+    held = []
     for seed in range(SOLVES):
         rlgdm.solve(rlgdm.example(KINDS[seed % 3], 10, seed), 0.01)
-        peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
-    print("peak MB:", *(f"{peaks[n - 1]:.0f} after {n};" for n in (100, SOLVES // 2, SOLVES)))
+        held.append(psutil.Process().memory_info().rss / 2**20)
+    print("MB:", *(f"{held[n - 1]:.0f} after {n};" for n in (100, SOLVES // 2, SOLVES)))
 
 
 if __name__ == "__main__":

@@ -40,7 +40,8 @@ FAMILY = Family(
     FORM,
     plan_forms,
     finishing=lambda shop: 0.7,
-    is_small=lambda shop: len(shop.jobs) <= SMALL_TASKS and len(Rules(shop).tasks) <= SMALL_TASKS,
+    # Under other rules, short searches of a six-job shop have agreed on a plan 9% too dear.
+    is_small=lambda shop: shop.is_plain and len(Rules(shop).tasks) <= SMALL_TASKS,
     examples=(example, plain_example),
     example_like=lambda shop: plain_example if shop.is_plain else example,
     view=view,
