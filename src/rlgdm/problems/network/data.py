@@ -14,7 +14,7 @@ from rlgdm.problems.family import Problem
 from rlgdm.problems.fields import AnyMinutes, Names, SomeNames, Whole
 from rlgdm.records import Amount, Id, Number, Record
 
-MOST_TABLED = 3_000  # places; past this, a leg is worked out as quickly as it is looked up
+MOST_TABLED = 3_000  # places, whose table of legs takes 36 MB; past this, each leg is worked out
 MOST_CUSTOMERS = 10_000
 MOST_DEPOTS = 1_000
 MOST_VEHICLE_TYPES = 200
