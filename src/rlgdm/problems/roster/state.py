@@ -162,7 +162,8 @@ class RosterState:
         for offer in offers:
             self._keep(Found(offer.score, offer.plan))
         if offers and self._relaxation.helped and self._rounds.done < COLLAPSED:
-            self._relaxation.remember(offers[self._editor.generator.integers(len(offers))].news)
+            helper = offers[int(self._editor.generator.integers(len(offers)))]
+            self._relaxation.remember(helper.news)
 
     def repair(self) -> RosterPlan:
         """Every round has ended with the shift-swap repair."""
