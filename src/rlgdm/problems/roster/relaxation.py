@@ -20,7 +20,6 @@ FIRST_STIFFNESS = 0.1  # so that the first lines already spread over the cover
 STIFFENING = 2.0  # the least stiffness, over the hardness
 SHUN = 10.0  # over the hardness
 PRICING, THOROUGH = 0.5, 0.25  # the chances of a search for a line, and of all shifts in it
-HELPED_PRICING = 0.28
 QUICK = Scope(1.0, 1, LANES, USUAL)
 USUAL_BANDS, WIDE_BANDS = (Scope(width, MOST_SHIFTS, LANES, USUAL) for width in (1.0, 2.0))
 # Each is tried in turn, for a person's first line.
@@ -45,7 +44,6 @@ class Relaxation:
             editor.instance,
             editor.instance.working,
         )
-        self.helped = False  # whether other threads find lines for it, so that it seeks fewer
         self.mixture = kernels.new_mixture(self._tables)
         stiffness = FIRST_STIFFNESS * self._instance.scale
         kernels.follow_prices(self._tables.sums, self.mixture, stiffness, 0.0)
@@ -88,8 +86,7 @@ class Relaxation:
     def sweep(self, work: int, hardness: float, temper: Temper, wide: bool) -> None:
         scale, editor = self._instance.scale, self._editor
         stiffness, hardness = scale * max(temper.stiffness, STIFFENING * hardness), scale * hardness
-        pricing = HELPED_PRICING if self.helped else PRICING
-        search = pricing, THOROUGH, QUICK, WIDE_BANDS if wide else USUAL_BANDS
+        search = PRICING, THOROUGH, QUICK, WIDE_BANDS if wide else USUAL_BANDS
         sweep = Sweep(stiffness, hardness, SHUN * hardness, temper.follow, *search)
         kernels.sweep_people(
             self._tables, self.mixture, editor.paths, editor.ledger, sweep, work, editor.rng

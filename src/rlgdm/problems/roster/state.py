@@ -37,7 +37,6 @@ class RosterState:
             self._relaxation.remember(given.lines)
         self._rounds = Rounds(editor, self._relaxation, self._keep)
         self._prover, self._proves = Prover(editor), seat.index == 0
-        self._alone = seat.threads == 1
         self._polish_gain = FRESH_GAIN * (self._best is given)
         self._polished = -1, Score(np.inf, np.inf)  # the rounds finished by then, and the result
         self._tries: Counter[Kind] = Counter()  # in this round
@@ -105,8 +104,6 @@ class RosterState:
     def apply(self, action: Action, burst: Burst) -> None:
         kind, rounds, finished = action.traits.kind, self._rounds, self._rounds.finished
         self._tries[kind] += 1
-        # With ample time, threads do better to differ.
-        self._relaxation.helped = not self._alone and not rounds.is_ample(burst.run_work)
         if kind == Kind.FOCUS:
             self._polish_best(burst)
             return
@@ -155,15 +152,11 @@ class RosterState:
     def offer(self) -> Offer:
         prover = self._prover
         bound = prover.bound if prover.bound > -np.inf and (prover.bound or self._proven) else None
-        lines = self._relaxation.lines
-        return Offer(*self._best, lines, self._proven, bound, prover.diagnosis.reasons)
+        return Offer(*self._best, None, self._proven, bound, prover.diagnosis.reasons)
 
     def adopt(self, offers: Sequence[Offer]) -> None:
         for offer in offers:
             self._keep(Found(offer.score, offer.plan))
-        if offers and self._relaxation.helped and self._rounds.done < COLLAPSED:
-            helper = offers[int(self._editor.generator.integers(len(offers)))]
-            self._relaxation.remember(helper.news)
 
     def repair(self) -> RosterPlan:
         """Every round has ended with the shift-swap repair."""
