@@ -60,7 +60,11 @@ def test_no_obstacle_is_claimed_where_a_plan_exists(seed):
 @every_seed
 def test_the_search_reaches_the_exact_optimum(seed):
     network, model, optimum, _ = solved(seed)
-    result = rlgdm.solve(network, steps=MORE_STEPS.get(seed, STEPS), threads=1)
+
+    def reached(progress):
+        return optimum is not None and progress.cost == pytest.approx(optimum)
+
+    result = rlgdm.solve(network, steps=MORE_STEPS.get(seed, STEPS), threads=1, callback=reached)
     assert result.feasible == (optimum is not None), result.violations
     if result.feasible:
         assert result.cost == pytest.approx(optimum)
