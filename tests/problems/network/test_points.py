@@ -6,6 +6,7 @@ import pytest
 import rlgdm
 from rlgdm.problems.network import data, legs
 from rlgdm.problems.network.generate import example, layered_example
+from rlgdm.problems.network.instance import Instance
 from rlgdm.problems.network.roads import Roads
 
 
@@ -29,9 +30,22 @@ def test_points_match_the_tables(span, rounding):
     assert table[every[:, None], near] == pytest.approx(table[every[:, None], nearest])
 
 
-@pytest.mark.parametrize("make", [example, layered_example])
-def test_a_network_too_large_for_tables_gets_a_plan_at_the_cost_that_the_search_saw(make):
-    network = make(data.MOST_TABLED + 50, 1)
+def test_a_network_too_large_for_tables_gets_a_plan_at_the_cost_that_the_search_saw():
+    network = example(data.MOST_TABLED + 50, 1)
     result = rlgdm.solve(network, steps=2, threads=1)
     assert not network.is_tabled and result.feasible
     assert result.statistics.history[-1].cost == pytest.approx(result.cost, rel=1e-6)
+
+
+def test_a_ledger_is_set_up_alike_from_points_and_from_tables(monkeypatch):
+    """Its search is left to `benchmarks/overheads.py`, since compiling that takes a minute."""
+    document = layered_example(40, 1).model_dump() | {"speed": 45}
+    document["customers"][0]["latest"] = 600
+    network, cells = rlgdm.Network.from_dict(document), np.ix_(range(40), range(40))
+    tabled = Instance(network, None)
+    monkeypatch.setattr(data, "MOST_TABLED", 0)
+    worked = Instance(network, None)
+    assert isinstance(worked.ledger.minutes, legs.Points)
+    assert worked.ledger.minutes[cells] == pytest.approx(tabled.ledger.minutes[cells], rel=1e-6)
+    assert (worked.leg, worked.dearest) == pytest.approx((tabled.leg, tabled.dearest), rel=1e-5)
+    assert worked.estimate[0].cost == pytest.approx(tabled.estimate[0].cost, rel=1e-5)
