@@ -91,7 +91,7 @@ def test_every_shop_is_read_as_the_referee_reads_it():
 def test_no_other_file_is_taken_for_a_shop(folder):
     for path in (DATA / folder).rglob("*.*"):
         text = path.read_text(errors="replace")
-        assert not any(each.recognises(text) for each in SHOP_FORMATS), path
+        assert not any(each.sign_in(text) for each in SHOP_FORMATS), path
 
 
 @pytest.mark.parametrize(
@@ -121,8 +121,8 @@ def test_each_file_is_recognised_as_its_own_format_alone(pattern, layout):
     assert paths
     for path in paths:
         text = path.read_text()
-        fitting = {name for name, each in FORMATS.items() if each.recognises(text)}
-        assert fitting - {"json"} == {layout}, path
+        signs = {name: each.sign_in(text) for name, each in FORMATS.items()}
+        assert signs.pop(layout) > max(signs.values()), path
 
 
 def test_flawed_files_are_read_rightly_or_refused():

@@ -104,7 +104,6 @@ FAMILY: Family[Stack, Plan] = Family(
     formats=(),
     example=_example,
     check=lambda problem, plan: check(_drafter(problem), plan),
-    obstacles=lambda problem: [],
     prepare=_prepare,
     form=Form(Record, {}),
     plan_forms=_no_tables,

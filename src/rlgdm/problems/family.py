@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
 
@@ -62,11 +63,28 @@ class Problem(Record):
 type Maker[Data: Problem] = Callable[[int, int], Data]  # from a size and a seed
 
 
+class Sign(IntEnum):
+    """What shows a text to be in a format. Where two fit, the surer sign decides."""
+
+    NONE = 0
+    OPENING = 1  # its first words alone
+    COUNTS = 2  # as many numbers as its counts call for, or a first line of such counts
+    LINES = 3  # lines of the right widths
+    CONTENT = 4  # keywords, or rows that read as records
+    HEADINGS = 5  # which outweigh a keyword in a title above them
+
+
 @dataclass(frozen=True)
 class Format:
     name: str
-    recognises: Callable[[str], bool]  # true of a damaged file too, so that `parse` names the fault
+    signs: dict[
+        Sign, Callable[[str], bool]
+    ]  # true of a damaged file too, so `parse` names the fault
     parse: Callable[[str], Problem]
+    parse_numbered: Callable[[str, int], Problem] | None = None  # one of several in a file, from 1
+
+    def sign_in(self, text: str) -> Sign:
+        return max((sign for sign, shows in self.signs.items() if shows(text)), default=Sign.NONE)
 
 
 class Changes(NamedTuple):
@@ -89,7 +107,6 @@ class Family[Data: Problem, Plan: Record]:
     formats: tuple[Format, ...]
     example: Maker[Data]
     check: Callable[[Data, Plan], Verdict]
-    obstacles: Callable[[Data], list[str]]  # proofs that no plan exists
     # Does the set-up that threads share, given a plan to start from and whether to use
     # elementary edits in place of bursts.
     prepare: Callable[[Data, Plan | None, bool], Starter]
@@ -97,6 +114,7 @@ class Family[Data: Problem, Plan: Record]:
     plan_forms: Callable[[Data, Any], PlanForms]  # given the checker's `report`, for writing
     # Reads a plan in a format of its own, and gives None for text that is not one.
     parse_plan: Callable[[str, Data], Plan | None] = lambda text, problem: None
+    obstacles: Callable[[Data], list[str]] = lambda problem: []  # proofs that no plan exists
     # The time that building and checking the final plan take, over that of the set-up.
     finishing: Callable[[Data], float] = lambda problem: 0.0
     # Whether short searches that agree have plainly finished, so that no more need follow.

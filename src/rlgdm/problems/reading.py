@@ -1,6 +1,7 @@
 """Reading a problem or a plan. A file is recognised by its content, never its name."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,8 +13,7 @@ from rlgdm.files.tables import csv_files
 from rlgdm.records import Record
 
 from . import FAMILIES, family_named
-from .family import AnyFamily, Format, Problem
-from .shop.formats import taillard
+from .family import AnyFamily, Format, Problem, Sign
 from .tabular import opened, problem_from_sheets
 from .tabular_plans import plan_from_sheets
 
@@ -28,7 +28,7 @@ def _parse_json(text: str) -> Problem:
     return problem
 
 
-JSON = Format("json", lambda text: bool(re.match(r"\s*[{\[]", text)), _parse_json)
+JSON = Format("json", {Sign.OPENING: lambda text: bool(re.match(r"\s*[{\[]", text))}, _parse_json)
 FORMATS = {each.name: each for family in FAMILIES.values() for each in family.formats}
 FORMATS[JSON.name] = JSON
 
@@ -36,23 +36,24 @@ FORMATS[JSON.name] = JSON
 def _recognise(text: str, path: Path) -> Format:
     if not text.strip():
         raise InputError("the file is empty")
-    fitting = [each for each in FORMATS.values() if each.recognises(text)]
+    signs = {name: each.sign_in(text) for name, each in FORMATS.items()}
+    fitting = [name for name, sign in signs.items() if sign and sign == max(signs.values())]
     if not fitting and path.suffix.lower() in csv_files.SUFFIXES:
         raise InputError("a CSV file holds one table; give the folder that holds them all")
     if not fitting:
         raise InputError(f"does not start like any of the formats {', '.join(FORMATS)}")
-    names = [each.name for each in fitting if each is not JSON]  # others' JSON is more particular
-    if len(names) > 1:
-        raise InputError(f"could be {' or '.join(names)}; say which with --format")
-    return fitting[0]
+    if len(fitting) > 1:
+        raise InputError(f"could be {' or '.join(fitting)}; say which with --format")
+    return FORMATS[fitting[0]]
 
 
-def _format_named(name: str) -> Format:
-    if chosen := re.fullmatch(r"taillard:([0-9]{1,9})", name.lower()):
-        return taillard(int(chosen[1]))
-    if name.lower() not in FORMATS:
-        raise InputError(f"unknown format {name!r}; use one of {', '.join(FORMATS)}")
-    return FORMATS[name.lower()]
+def _parser_named(name: str) -> Callable[[str], Problem]:
+    if name.lower() in FORMATS:
+        return FORMATS[name.lower()].parse
+    found = re.fullmatch(r"(.*):([0-9]{1,9})", name.lower())
+    if found and found[1] in FORMATS and (parse := FORMATS[found[1]].parse_numbered):
+        return lambda text: parse(text, int(found[2]))
+    raise InputError(f"unknown format {name!r}; use one of {', '.join(FORMATS)}")
 
 
 def read(path: str | Path, format: str | None = None) -> Problem:
@@ -60,11 +61,11 @@ def read(path: str | Path, format: str | None = None) -> Problem:
 
     `format` is needed only where two readings fit: `"taillard:3"` is a file's third instance.
     """
-    named = None if format is None else _format_named(format)
+    named = None if format is None else _parser_named(format)
     with naming(path):
         content = opened(Path(path))
         if isinstance(content, str):
-            problem = (named or _recognise(content, Path(path))).parse(content)
+            problem = (named or _recognise(content, Path(path)).parse)(content)
         else:
             problem = problem_from_sheets(content)
     problem._source = Path(path).absolute()
@@ -107,7 +108,7 @@ def plan_and_notes(path: str | Path, problem: Problem) -> tuple[Record, list[str
             raise InputError("the file is empty")
         elif own := family.parse_plan(content, problem):
             plan = own
-        elif JSON.recognises(content):
+        elif JSON.sign_in(content):
             plan = _parse_json_plan(content, family)
         else:
             plan, notes = plan_from_sheets([csv_files.sheet_of(Path(path), content)], problem)

@@ -1,9 +1,7 @@
-"""Readers for the location-routing benchmarks of Prodhon and of Schneider and Löffler.
-
-The two-echelon layouts are told apart here too, as Prodhon's must not be taken for them.
-"""
+"""Readers for the location-routing benchmarks of Prodhon and of Schneider and Löffler."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -13,35 +11,13 @@ from pydantic import ConfigDict
 from rlgdm.errors import InputError
 from rlgdm.files.documents import parse_json
 from rlgdm.files.numbers import Line, Numbers, filled_lines, is_number, line_widths, opens_like
-from rlgdm.problems.family import Format
-from rlgdm.problems.shop.formats import is_a_shop
+from rlgdm.problems.family import Format, Sign
 from rlgdm.records import Amount, Number, Record
 
 from .data import MOST_CUSTOMERS, MOST_DEPOTS, Network
-from .solomon import is_solomon
 
 WHOLE_COST_FACTOR = 100  # where costs are whole numbers, a leg costs ceil(100 × distance)
 TWO_ECHELON_EXTRA = 4  # numbers: the top depot's position, and its vehicle's capacity and cost
-
-
-def is_nguyen(text: str) -> bool:
-    """Four pairs, satellites of four numbers, then customers of three; one line may be amiss."""
-    widths = line_widths(text)
-    header, rest = widths[:4], widths[4:]
-    if header.count(2) < 3 or 4 not in widths[3:6] or sum(w not in (3, 4) for w in rest) > 1:
-        return False
-    # With no customers it is cut short, unless it is OR-Library's layout for three depots.
-    counts = text.split(maxsplit=2)[:2]
-    return (3 in rest or counts[0] != "3") and any(map(is_number, counts)) and not is_a_shop(text)
-
-
-def is_contardo(text: str) -> bool:
-    """Lines of eight numbers and of four, then places of four or five; one line may be amiss."""
-    widths = line_widths(text)
-    if len(widths) < 2 or widths[0] < 7 or not any(map(is_number, text.split(maxsplit=2)[:2])):
-        return False
-    amiss = (widths[0] != 8) + (widths[1] != 4) + sum(w not in (4, 5) for w in widths[2:])
-    return amiss <= 1 and not is_a_shop(text)
 
 
 def _length(customers: float, sites: float) -> float:
@@ -65,12 +41,12 @@ def _blocks(lines: list[Line]) -> list[Line]:
     return blocks
 
 
-def prodhon_echelons(text: str) -> int:
+def _echelons(text: str) -> int:
     """1 or 2 for a file in Prodhon's layout, even a damaged one, and 0 for any other."""
     fits = opens_like(text, 1, _length) or opens_like(
         text, 1, lambda *counts: _length(*counts) + TWO_ECHELON_EXTRA
     )
-    if not fits or is_a_shop(text) or is_nguyen(text) or is_contardo(text):
+    if not fits:
         return 0
     words, widths = text.split(), line_widths(text)
     if len(words) < 2:
@@ -90,11 +66,16 @@ def prodhon_echelons(text: str) -> int:
     return 2 if 3 <= surplus <= 6 else 1  # two echelons' length, but for one number or one line
 
 
-def is_laid_out_as_a_network(text: str) -> bool:
-    """Whether its lines are a network's, though another format has as many numbers."""
-    if line_widths(text)[:2] == [1, 1] and prodhon_echelons(text):
+def prodhon_signs(echelons: int) -> dict[Sign, Callable[[str], bool]]:
+    def has_counts(text: str) -> bool:
+        return _echelons(text) == echelons
+
+    def has_lines(text: str) -> bool:
+        if line_widths(text)[:2] != [1, 1] or not has_counts(text):
+            return False
         return _positions(text) >= sum(map(float, text.split(maxsplit=2)[:2]))
-    return is_nguyen(text) or is_contardo(text) or is_solomon(text)
+
+    return {Sign.COUNTS: has_counts, Sign.LINES: has_lines}
 
 
 class Prodhon(NamedTuple):
@@ -234,5 +215,5 @@ def _parse_schneider(text: str) -> Network:
     )
 
 
-PRODHON = Format("prodhon", lambda text: prodhon_echelons(text) == 1, _parse_prodhon)
-SCHNEIDER = Format("schneider", _recognise_schneider, _parse_schneider)
+PRODHON = Format("prodhon", prodhon_signs(1), _parse_prodhon)
+SCHNEIDER = Format("schneider", {Sign.CONTENT: _recognise_schneider}, _parse_schneider)

@@ -45,20 +45,21 @@ def minutes_between(roads: Roads, places: Ints) -> Legs:
     return table
 
 
-def _nearest_points(space: Floats) -> Indices:
+def _nearest_points(space: Floats, width: int) -> Indices:
     from scipy.spatial import KDTree  # slow to import, and only for large networks
 
     own = np.arange(len(space))[:, None]
-    near = KDTree(space).query(space, range(1, min(NEIGHBOURS, len(space)) + 1))[1]
+    near = KDTree(space).query(space, range(1, width + 1))[1]
     # Where points coincide, a point's own position may come later, or not at all.
     return np.asarray(np.c_[own, np.where(near == own, near[:, :1], near)[:, 1:]], np.uint32)
 
 
-def nearest(legs: Legs, places: Ints) -> Indices:
+def nearest(legs: Legs, places: Ints, most: int = NEIGHBOURS) -> Indices:
     """For each of `places`, which rise: its own position among them, then its nearest's."""
+    width = min(most, len(places))
     if isinstance(legs, Points):
-        return _nearest_points(legs.rows[places, :RATE])
-    width, in_a_row = min(NEIGHBOURS, len(places)), places[-1] - places[0] == len(places) - 1
+        return _nearest_points(legs.rows[places, :RATE], width)
+    in_a_row = places[-1] - places[0] == len(places) - 1
     columns = slice(places[0], places[-1] + 1) if in_a_row else places  # a slice is far quicker
     table = np.empty((len(places), width), np.uint32)
     for rows in blocks(len(places)):

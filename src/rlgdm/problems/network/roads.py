@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rlgdm.arrays import Floats, Ints
+from rlgdm.problems.family import TOLERANCE
 
 from .data import Matrix, Network
 
@@ -69,7 +70,7 @@ class Roads:
             if network.road_factor:
                 legs *= network.road_factor
             if network.decimals is not None:
-                legs = np.floor(legs * 10**network.decimals + 1e-9) / 10**network.decimals
+                legs = np.floor(legs * 10**network.decimals + TOLERANCE) / 10**network.decimals
         if self._times is not None:
             legs[np.isinf(self._times[np.ix_(starts, ends)])] = np.inf
         return legs

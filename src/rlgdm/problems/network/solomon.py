@@ -4,7 +4,7 @@ import re
 
 from rlgdm.errors import InputError
 from rlgdm.files.numbers import OPENING, Line, count, filled_lines, is_number, number, row
-from rlgdm.problems.family import Format
+from rlgdm.problems.family import Format, Sign
 
 from .data import MOST_CUSTOMERS, Network
 
@@ -21,7 +21,7 @@ _MARK = re.compile(
 )
 
 
-def is_solomon(text: str) -> bool:
+def _recognise(text: str) -> bool:
     return bool(_MARK.search(text[:OPENING]))
 
 
@@ -108,4 +108,4 @@ def _parse(text: str) -> Network:
     )
 
 
-SOLOMON = Format("solomon", is_solomon, _parse)
+SOLOMON = Format("solomon", {Sign.HEADINGS: _recognise}, _parse)

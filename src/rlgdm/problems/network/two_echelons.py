@@ -3,11 +3,11 @@
 from typing import Any
 
 from rlgdm.errors import InputError
-from rlgdm.files.numbers import Rows
-from rlgdm.problems.family import Format
+from rlgdm.files.numbers import Rows, is_number, line_widths
+from rlgdm.problems.family import Format, Sign
 
 from .data import MOST_CUSTOMERS, MOST_DEPOTS, Network, Rounding
-from .formats import WHOLE_COST_FACTOR, is_contardo, is_nguyen, prodhon_echelons, read_prodhon
+from .formats import WHOLE_COST_FACTOR, prodhon_signs, read_prodhon
 
 Fields = dict[str, Any]
 
@@ -142,6 +142,26 @@ def _parse_contardo(text: str) -> Network:
     )
 
 
-PRODHON_2E = Format("prodhon-2e", lambda text: prodhon_echelons(text) == 2, _parse_prodhon)
-NGUYEN = Format("nguyen", is_nguyen, _parse_nguyen)
-CONTARDO = Format("contardo", is_contardo, _parse_contardo)
+def _is_nguyen(text: str) -> bool:
+    """Four pairs, satellites of four numbers, then customers of three; one line may be amiss."""
+    widths = line_widths(text)
+    header, rest = widths[:4], widths[4:]
+    if header.count(2) < 3 or 4 not in widths[3:6] or sum(w not in (3, 4) for w in rest) > 1:
+        return False
+    # With no customers it is cut short, unless it is OR-Library's layout for three depots.
+    counts = text.split(maxsplit=2)[:2]
+    return (3 in rest or counts[0] != "3") and any(map(is_number, counts))
+
+
+def _is_contardo(text: str) -> bool:
+    """Lines of eight numbers and of four, then places of four or five; one line may be amiss."""
+    widths = line_widths(text)
+    if len(widths) < 2 or widths[0] < 7 or not any(map(is_number, text.split(maxsplit=2)[:2])):
+        return False
+    amiss = (widths[0] != 8) + (widths[1] != 4) + sum(w not in (4, 5) for w in widths[2:])
+    return amiss <= 1
+
+
+PRODHON_2E = Format("prodhon-2e", prodhon_signs(2), _parse_prodhon)
+NGUYEN = Format("nguyen", {Sign.LINES: _is_nguyen}, _parse_nguyen)
+CONTARDO = Format("contardo", {Sign.LINES: _is_contardo}, _parse_contardo)

@@ -7,10 +7,9 @@ import numpy as np
 from rlgdm.errors import InputError
 from rlgdm.files.keywords import ROUNDING, TOUR_TYPES, Parts, declared_type
 from rlgdm.files.numbers import count, number
-from rlgdm.problems.family import Format
+from rlgdm.problems.family import Format, Sign
 
 from .data import MOST_CUSTOMERS, Network, numbered
-from .solomon import is_solomon
 
 KEYWORDS = {"CAPACITY", "DEMAND_SECTION", "DEPOT_SECTION"}
 
@@ -53,7 +52,7 @@ def _parse(text: str) -> Network:
 
 
 def _recognise(text: str) -> bool:
-    return declared_type(text) not in (None, *TOUR_TYPES) and not is_solomon(text)
+    return declared_type(text) not in (None, *TOUR_TYPES)
 
 
-VRPLIB = Format("vrplib", _recognise, _parse)
+VRPLIB = Format("vrplib", {Sign.CONTENT: _recognise}, _parse)

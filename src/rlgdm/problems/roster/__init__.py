@@ -35,7 +35,6 @@ FAMILY = Family(
     (CURTOIS_QU,),
     example,
     check,
-    lambda _: [],
     _prepare,
     FORM,
     plan_forms,

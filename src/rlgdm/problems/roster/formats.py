@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
 from rlgdm.errors import InputError
-from rlgdm.problems.family import Format
+from rlgdm.problems.family import Format, Sign
 
 from .data import Line, RosterPlan, Ward
 
@@ -148,7 +148,7 @@ def _parse(text: str) -> Ward:
     return ward
 
 
-CURTOIS_QU = Format("curtois-qu", lambda text: bool(_HEADING.search(text)), _parse)
+CURTOIS_QU = Format("curtois-qu", {Sign.CONTENT: lambda text: bool(_HEADING.search(text))}, _parse)
 
 
 def _roster_element(text: str) -> ElementTree.Element:

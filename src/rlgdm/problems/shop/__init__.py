@@ -35,10 +35,10 @@ FAMILY = Family(
     FORMATS,
     example,
     check,
-    obstacles,
     _prepare,
     FORM,
     plan_forms,
+    obstacles=obstacles,
     finishing=lambda shop: 0.7,
     # Under other rules, short searches of a six-job shop have agreed on a plan 9% too dear.
     is_small=lambda shop: shop.is_plain and len(Rules(shop).tasks) <= SMALL_TASKS,

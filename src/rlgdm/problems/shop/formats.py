@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import pairwise
 
 from rlgdm.errors import InputError
 from rlgdm.files.numbers import OPENING, Line, count, filled_lines, is_number, number
-from rlgdm.problems.family import Format
+from rlgdm.problems.family import Format, Sign
 
 from .data import MOST_MACHINES, MOST_OPERATIONS, Shop
 
@@ -261,11 +260,6 @@ def _has_a_long_row_each(text: str, jobs: int) -> bool:
     return len(rows) == jobs > 1 and all(len(words) >= NARROWEST for _, words in rows)
 
 
-def is_a_shop(text: str) -> bool:
-    """Whether the rows are jobs, though another format has as many numbers, as with 3 × 3."""
-    return bool(_readings(text)) or _recognise_taillard(text)
-
-
 def _taillard_instance(text: str, which: int | None) -> list[Line]:
     lines = _lines(text)
     starts = [at for at, (_, words) in enumerate(lines) if _TAILLARD_TITLE.match(" ".join(words))]
@@ -321,13 +315,14 @@ def _recognise_taillard(text: str) -> bool:
     return bool(titled or _TAILLARD_TIMES.search(opening))
 
 
-def taillard(which: int | None = None) -> Format:
-    """`which` chooses, from 1, among a file's instances."""
-    return Format("taillard", _recognise_taillard, partial(_parse_taillard, which=which))
-
-
 FORMATS = (
-    Format("job-shop", lambda text: _parse_job_shop in _readings(text), _parse_job_shop),
-    Format("flexible-job-shop", lambda text: _parse_flexible in _readings(text), _parse_flexible),
-    taillard(),
+    Format(
+        "job-shop", {Sign.CONTENT: lambda text: _parse_job_shop in _readings(text)}, _parse_job_shop
+    ),
+    Format(
+        "flexible-job-shop",
+        {Sign.CONTENT: lambda text: _parse_flexible in _readings(text)},
+        _parse_flexible,
+    ),
+    Format("taillard", {Sign.CONTENT: _recognise_taillard}, _parse_taillard, _parse_taillard),
 )

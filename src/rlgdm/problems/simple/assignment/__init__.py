@@ -5,7 +5,7 @@ import numpy as np
 from rlgdm.engine.state import Starter
 from rlgdm.problems.family import Family
 
-from .check import check, obstacles
+from .check import check
 from .data import AssignmentPlan, LinearAssignment
 from .formats import OR_LIBRARY
 from .generate import example
@@ -26,7 +26,6 @@ FAMILY = Family(
     (OR_LIBRARY,),
     example,
     check,
-    obstacles,
     _prepare,
     FORM,
     plan_forms,

@@ -27,8 +27,3 @@ def check(problem: LinearAssignment, plan: AssignmentPlan) -> Verdict:
     violations += _faults("task", columns, [pair.task for pair in plan.pairs], needed)
     total = math.fsum(costs[pair.agent][columns[pair.task]] for pair in plan.pairs)
     return Verdict({"pairs": total}, violations)
-
-
-def obstacles(problem: LinearAssignment) -> list[str]:
-    """None: any agent may take any task."""
-    return []

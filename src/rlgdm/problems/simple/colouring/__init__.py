@@ -3,7 +3,7 @@
 from rlgdm.engine.state import Starter
 from rlgdm.problems.family import Family
 
-from .check import check, obstacles
+from .check import check
 from .data import Colouring, ColouringPlan
 from .formats import DIMACS
 from .generate import example
@@ -27,7 +27,6 @@ FAMILY = Family(
     (DIMACS,),
     example,
     check,
-    obstacles,
     _prepare,
     FORM,
     plan_forms,

@@ -20,8 +20,3 @@ def check(problem: Colouring, plan: ColouringPlan) -> Verdict:
         for one, other in clashing
     ]
     return Verdict({"colours": float(len(set(colours.values())))}, bare + clashes)
-
-
-def obstacles(problem: Colouring) -> list[str]:
-    """None: every node can have a colour of its own."""
-    return []

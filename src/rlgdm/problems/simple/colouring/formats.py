@@ -4,18 +4,13 @@ import re
 
 from rlgdm.errors import InputError
 from rlgdm.files.numbers import count, filled_lines, number
-from rlgdm.problems.family import Format
-from rlgdm.problems.network.solomon import is_solomon
+from rlgdm.problems.family import Format, Sign
 
 from .data import MOST_EDGES, MOST_NODES, Colouring
 
 _OPENING = re.compile(r"\s*(c\s|p\s+(edges?|col)\b|e\s+\d)", re.IGNORECASE)
 _HEADER = re.compile(r"^[ \t]*p[ \t]+(edges?|col)[ \t]+\d", re.IGNORECASE | re.MULTILINE)
 _TOO_MANY = f"a graph may have at most {MOST_EDGES:,} edges"
-
-
-def _recognise(text: str) -> bool:
-    return bool(_HEADER.search(text) or (_OPENING.match(text) and not is_solomon(text)))
 
 
 def _counts(line: int, words: list[str]) -> tuple[int, int]:
@@ -54,4 +49,11 @@ def _parse(text: str) -> Colouring:
     return Colouring.from_dict({"nodes": list(range(1, nodes + 1)), "edges": list(edges)})
 
 
-DIMACS = Format("dimacs", _recognise, _parse)
+DIMACS = Format(
+    "dimacs",
+    {
+        Sign.OPENING: lambda text: bool(_OPENING.match(text)),
+        Sign.CONTENT: lambda text: bool(_HEADER.search(text)),
+    },
+    _parse,
+)

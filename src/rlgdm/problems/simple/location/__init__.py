@@ -26,10 +26,10 @@ FAMILY = Family(
     (OR_LIBRARY,),
     example,
     check,
-    obstacles,
     _prepare,
     FORM,
     plan_forms,
+    obstacles=obstacles,
     is_small=lambda problem: (
         len(problem.depots) <= SMALL_DEPOTS and len(problem.customers) <= SMALL_CUSTOMERS
     ),

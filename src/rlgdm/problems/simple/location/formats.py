@@ -1,17 +1,14 @@
 """A reader for the capacitated warehouse location files of Beasley's OR-Library."""
 
 from rlgdm.files.numbers import Numbers, filled_lines, opens_like
-from rlgdm.problems.family import Format
+from rlgdm.problems.family import Format, Sign
 from rlgdm.problems.network.data import MOST_CUSTOMERS, MOST_DEPOTS
-from rlgdm.problems.network.formats import is_laid_out_as_a_network
-from rlgdm.problems.shop.formats import is_a_shop
 
 from .data import FacilityLocation
 
 
 def _recognise(text: str) -> bool:
-    fits = opens_like(text, 2, lambda depots, customers: 2 + 2 * depots + customers * (depots + 1))
-    return fits and not (is_a_shop(text) or is_laid_out_as_a_network(text))
+    return opens_like(text, 2, lambda depots, customers: 2 + 2 * depots + customers * (depots + 1))
 
 
 def _parse(text: str) -> FacilityLocation:
@@ -31,4 +28,4 @@ def _parse(text: str) -> FacilityLocation:
     )
 
 
-OR_LIBRARY = Format("or-library-cap", _recognise, _parse)
+OR_LIBRARY = Format("or-library-cap", {Sign.COUNTS: _recognise}, _parse)

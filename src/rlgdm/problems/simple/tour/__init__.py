@@ -3,7 +3,7 @@
 from rlgdm.engine.state import Starter
 from rlgdm.problems.family import Family
 
-from .check import check, obstacles
+from .check import check
 from .data import TourPlan, TravellingSalesman
 from .formats import TSPLIB, parse_tour
 from .generate import example
@@ -30,7 +30,6 @@ FAMILY = Family(
     (TSPLIB,),
     example,
     check,
-    obstacles,
     _prepare,
     FORM,
     plan_forms,

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from rlgdm.engine.result import Verdict
 from rlgdm.errors import require_known
+from rlgdm.problems.family import TOLERANCE
 
 from .data import GEO_PI, GEO_RADIUS, City, Metric, TourPlan, TravellingSalesman
 
@@ -44,7 +45,7 @@ def _leg(problem: TravellingSalesman, start: int, end: int) -> float:
     else:
         length = problem.distances[start][end]
     if problem.rounding == "up":
-        return math.ceil(length - 1e-9)
+        return math.ceil(length - TOLERANCE)
     return math.floor(length + 0.5) if problem.rounding == "nearest" else length
 
 
@@ -59,8 +60,3 @@ def check(problem: TravellingSalesman, plan: TourPlan) -> Verdict:
     legs = pairwise(rows[city] for city in plan.tour + plan.tour[:1])
     travel = math.fsum(_leg(problem, start, end) for start, end in legs if start != end)
     return Verdict({"travel": travel}, violations)
-
-
-def obstacles(problem: TravellingSalesman) -> list[str]:
-    """None: any order of the cities is a tour."""
-    return []

@@ -7,9 +7,8 @@ import numpy as np
 from rlgdm.errors import InputError
 from rlgdm.files.keywords import ROUNDING, TOUR_TYPES, Parts, declared_type, find_keyword
 from rlgdm.files.numbers import count
-from rlgdm.problems.family import Format
+from rlgdm.problems.family import Format, Sign
 from rlgdm.problems.network.data import Rounding
-from rlgdm.problems.network.solomon import is_solomon
 
 from .data import MOST_CITIES, MOST_IN_A_MATRIX, Metric, TourPlan, TravellingSalesman
 
@@ -70,7 +69,7 @@ def parse_tour(text: str, problem: TravellingSalesman) -> TourPlan | None:
 
 
 def _recognise(text: str) -> bool:
-    return declared_type(text) in TOUR_TYPES and not is_solomon(text)
+    return declared_type(text) in TOUR_TYPES
 
 
-TSPLIB = Format("tsplib", _recognise, _parse)
+TSPLIB = Format("tsplib", {Sign.CONTENT: _recognise}, _parse)

@@ -7,13 +7,15 @@ from typing import Self
 import numpy as np
 
 from rlgdm.arrays import Floats, Ints
+from rlgdm.problems.family import TOLERANCE
+from rlgdm.problems.network.legs import nearest
+from rlgdm.problems.network.roads import blocks
 
 from .data import GEO_PI, GEO_RADIUS, Metric, TravellingSalesman
 from .kernels.tours import Atlas
 
 NEAR = 10  # the cities that a move may join to each
 MOST_ENUMERATED = 7  # cities, whose 720 tours are all tried
-BLOCK = 32  # rows worked on at once, so that they stay in the processor's cache
 
 
 def _on_the_globe(axes: Floats) -> Floats:
@@ -39,32 +41,23 @@ def _legs(problem: TravellingSalesman) -> Floats:
     axes = np.array([(city.x or 0, city.y or 0, city.z) for city in problem.cities], float).T
     axes = _on_the_globe(axes) if metric == "tsplib-geo" else axes[: 2 + axes[2].any()].copy()
     cost = np.empty((count, count))
-    for top in range(0, count, BLOCK):
-        rows = slice(top, top + BLOCK)
+    for rows in blocks(count):
         cost[rows] = (
             problem.distances[rows] if problem.distances else _distances(metric, axes, rows)
         )
         if problem.rounding == "up":
-            np.ceil(cost[rows] - 1e-9, out=cost[rows])
+            np.ceil(cost[rows] - TOLERANCE, out=cost[rows])
         elif problem.rounding == "nearest":
+            # Unlike a network's, with no tolerance: TSPLIB's optimum for tsp225 depends on it.
             np.floor(cost[rows] + 0.5, out=cost[rows])
-    return cost
-
-
-def _nearest(cost: Floats) -> Ints:
-    """Each city's cheapest successors, in order."""
-    width = min(NEAR, len(cost) - 1)
-    np.fill_diagonal(cost, np.inf)
-    blocks = np.split(cost, range(BLOCK, len(cost), BLOCK))
-    near = np.concatenate([block.argpartition(width)[:, :width].copy() for block in blocks])
     np.fill_diagonal(cost, 0)
-    return np.take_along_axis(near, np.take_along_axis(cost, near, 1).argsort(), 1)
+    return cost
 
 
 class Instance:
     def __init__(self, cities: Sequence[str], cost: Floats, symmetric: bool) -> None:
         self.cities, self.solved = cities, len(cities) <= MOST_ENUMERATED
-        near = _nearest(cost)
+        near = nearest(cost, np.arange(len(cost)), 1 + NEAR)[:, 1:].astype(np.int64)
         reach = np.take_along_axis(cost, near, 1)
         self.atlas = Atlas(cost, near, reach, symmetric)
         # What a small detour costs. A median, as a forbidden leg may be given a huge length.
