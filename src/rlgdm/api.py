@@ -1,7 +1,6 @@
 """Solving and checking, for any kind of problem."""
 
 import math
-from collections.abc import Callable
 from enum import StrEnum
 from numbers import Integral, Real
 from pathlib import Path
@@ -59,18 +58,6 @@ def _plan_from(source: PlanSource, problem: Problem) -> Record:
     return plan
 
 
-def _clock_maker(time_limit: float | None, steps: int | None) -> Callable[[], Clock]:
-    if steps is not None:
-        if time_limit is not None:
-            raise InputError("give a time limit or a number of steps, not both")
-        _require_whole("steps", steps, 1, 10**9)
-        return lambda: Clock(None, steps)
-    seconds = DEFAULT_SECONDS if time_limit is None else time_limit
-    if not isinstance(seconds, Real) or not 0 < float(seconds) <= MOST_SECONDS:
-        raise InputError(f"the time limit must be above 0 s and at most a year (found {seconds!r})")
-    return lambda: Clock(float(seconds), None)
-
-
 def require_options(
     time_limit: float | None,
     steps: int | None,
@@ -78,9 +65,13 @@ def require_options(
     seed: int,
     controller: str,
     preset: str | None,
-    **_: object,
 ) -> None:
-    _clock_maker(time_limit, steps)
+    if steps is not None and time_limit is not None:
+        raise InputError("give a time limit or a number of steps, not both")
+    _require_whole("steps", 1 if steps is None else steps, 1, 10**9)
+    seconds = DEFAULT_SECONDS if time_limit is None else time_limit
+    if not isinstance(seconds, Real) or not 0 < float(seconds) <= MOST_SECONDS:
+        raise InputError(f"the time limit must be above 0 s and at most a year (found {seconds!r})")
     _require_whole("threads", 1 if threads is None else threads, 1, MOST_THREADS)
     _require_whole("the seed", seed, 0)
     if controller not in CONTROLLERS:
@@ -144,12 +135,12 @@ def solve(
     With neither it has 10 s, of which a small problem takes only what it needs.
     `callback` hears the progress in the calling thread, and stops the run by returning True.
     """
-    family, new_clock = _family_of(problem), _clock_maker(time_limit, steps)
+    family = _family_of(problem)
     require_options(time_limit, steps, threads, seed, controller, preset)
     threads = (threads or min(usable_cores(), MOST_THREADS)) if family.parallel else 1
     model = model_from(model)
     first = None if start is None else _plan_from(start, problem)
-    clock = new_clock()
+    clock = Clock(None if steps else float(time_limit or DEFAULT_SECONDS), steps)
     plans = []  # each with its verdict
     if first is not None and (verdict := family.check(problem, first)).feasible:
         plans.append((first, verdict))

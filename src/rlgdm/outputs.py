@@ -8,7 +8,14 @@ from typing import Any
 from . import drawing
 from .engine.result import ACCOUNT, ALTERNATIVES, REPORT
 from .errors import InputError
-from .files.disk import naming, read_bytes, require_writable, write_atomically
+from .files.disk import (
+    is_untouched,
+    mark_untouched,
+    naming,
+    read_bytes,
+    require_writable,
+    write_atomically,
+)
 from .files.documents import json_of
 from .files.tables import csv_files
 from .files.tables.reader import table_like, table_named
@@ -21,7 +28,8 @@ from .problems.reading import problem_in
 from .problems.writing import kept_aside
 from .results import Result
 
-SUFFIXES = (".json", ".xlsx", ".csv", ".geojson", ".html", ".png", ".svg")
+EDITABLE = (".json", ".xlsx", ".csv", ".geojson")
+SUFFIXES = (*EDITABLE, ".html", ".png", ".svg")
 
 
 def _is_own_csv(path: Path, problem: Problem) -> bool:
@@ -82,15 +90,16 @@ def _content(result: Result[Any], suffix: str) -> str | bytes:
 
 
 def write(result: Result[Any], path: Path) -> Path | None:
-    """Returns the name under which a user's own workbook or CSV file at the path was kept."""
+    """Returns the name under which a plan that someone had saved at the path was kept."""
     require_output(result.data, path)
-    suffix = path.suffix.lower()[1:]
-    if suffix == "xlsx":
+    suffix = path.suffix.lower()
+    if suffix == ".xlsx":
         return write_plan_workbook(result, path)
     with naming(path):
-        content = _content(result, suffix)
-        foreign = suffix == "csv" and path.exists() and path.stat().st_size
-        foreign = foreign and not _is_own_csv(path, result.data)
-    kept = kept_aside(path) if foreign else None
+        content = _content(result, suffix[1:])
+        filled = suffix in EDITABLE and path.exists() and path.stat().st_size
+        saved = filled and not is_untouched(path)
+    kept = kept_aside(path) if saved else None
     write_atomically(path, content)
+    mark_untouched(path)
     return kept

@@ -21,6 +21,7 @@ from .training.train import Report, train
 
 FEWEST, HELD_OUT_SHARE, SEEDS = 6, 1 / 3, 3
 LEAST_HELD_OUT = 3
+SECONDS = 1.0  # for each search
 # Gentler than a first training, since the heads already choose well.
 TUNING = {
     "episodes": 100,
@@ -115,7 +116,7 @@ def fine_tune(
     folder: str | Path,
     *,
     base: ModelSource = None,
-    time_limit: float = 1.0,
+    time_limit: float = SECONDS,
     settings: Settings | None = None,
     report: Report = lambda stage, done, total: None,
     cluster: str | None = None,

@@ -62,6 +62,17 @@ def test_a_workbook_that_someone_saved_is_kept_and_an_untouched_one_is_not(run):
     assert Path("plan (earlier 1).xlsx").read_bytes() == saved
 
 
+@pytest.mark.parametrize("suffix", ["csv", "json"])
+def test_an_edited_plan_is_kept_and_an_untouched_one_is_not(run, suffix):
+    plan, kept = Path(f"plan.{suffix}"), Path(f"plan (earlier 1).{suffix}")
+    for _ in range(2):
+        run(f"solve towns.json --steps 1 --out {plan}")
+    assert not kept.exists()
+    plan.write_bytes(edited := plan.read_bytes().replace(b"C1", b"C2"))
+    assert f"as {kept}" in run(f"solve towns.json --steps 1 --out {plan}")[1]
+    assert kept.read_bytes() == edited != plan.read_bytes()
+
+
 @pytest.mark.parametrize("name", ["customers.csv", "Vehicles.csv", "period.csv", "distanse.csv"])
 def test_a_plan_does_not_become_one_of_its_problems_tables(run, name):
     run("convert towns.json tables")

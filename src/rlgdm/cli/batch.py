@@ -11,8 +11,9 @@ import typer
 
 import rlgdm
 from rlgdm import executors
-from rlgdm.api import MOST_THREADS, Preset, require_options
+from rlgdm.api import MOST_THREADS, Preset
 from rlgdm.errors import InputError
+from rlgdm.outputs import EDITABLE
 from rlgdm.problems.family import Problem
 from rlgdm.problems.writing import kept_aside
 from rlgdm.records import Record
@@ -20,6 +21,7 @@ from rlgdm.records import Record
 from . import receipts
 from .display import catching_ctrl_c, load_kernels_aloud, progress_bar
 from .files import read_aloud, read_plan_aloud, require_outputs, write_outputs
+from .options import Search
 from .receipts import Summary
 
 POLL_SECONDS = 0.1
@@ -89,7 +91,7 @@ def _unfinished(
 
 def _keep(job: Job, key: str, result: rlgdm.Result[Any], cut_short: bool) -> None:
     for path in job.outputs:
-        if path.suffix.lower() != ".xlsx" and receipts.is_edited(path):  # a workbook's writer does
+        if path.suffix.lower() not in EDITABLE and receipts.is_edited(path):  # else its writer does
             typer.echo(f"kept your edits of {path} as {kept_aside(path)}", err=True)
     receipts.forget(job.outputs)
     for line in write_outputs(result, job.outputs):
@@ -101,22 +103,20 @@ def _keep(job: Job, key: str, result: rlgdm.Result[Any], cut_short: bool) -> Non
 
 def run(
     jobs: list[Job],
-    options: dict[str, Any],
+    search: Search,
     file_format: str | None,
     cluster: str | None,
     default_threads: Callable[[int], int],
 ) -> None:
-    """`options` are those of `rlgdm.solve`. `default_threads` is given the number of solves."""
-    require_options(**options, seed=min(job.seed for job in jobs))
-    folder = options["model"]
-    options = options | {"model": folder and rlgdm.Model.load(folder)}
-    due = list(_unfinished(jobs, options, file_format, list(folder.glob("*")) if folder else []))
+    """`default_threads` is given the number of solves."""
+    keywords = search.keywords(min(job.seed for job in jobs))
+    due = list(_unfinished(jobs, keywords, file_format, search.inputs))
     if not due:
         return
     usual = min(default_threads(len(due)), MOST_THREADS) if cluster is None else 1
-    threads = options["threads"] or usual
+    threads = search.threads or usual
     for _, task, _ in due if cluster is None else []:  # once, and not in each process
-        load_kernels_aloud(task.problem, options["preset"] == Preset.PAPER)
+        load_kernels_aloud(task.problem, search.preset == Preset.PAPER)
     count = min(max(executors.usable_cores() // threads, 1), len(due))
     with (
         executors.workers(count, cluster) as workers,

@@ -113,14 +113,7 @@ def bench(
 
     results = [(known, [job(path, seed + 1) for seed in range(seeds)]) for path, known in listed]
     jobs = [each for _, runs in results for each in runs]
-    chosen = {
-        "time_limit": seconds,
-        "steps": steps,
-        "threads": threads,
-        "controller": controller,
-        "model": model,
-        "preset": preset,
-    }
-    batch.run(jobs, chosen, file_format, cluster, lambda _: usable_cores())
+    search = options.Search(seconds, steps, threads, controller, model, preset)
+    batch.run(jobs, search, file_format, cluster, lambda _: usable_cores())
     _print_gaps(results)
     raise typer.Exit(batch.exit_status(jobs))

@@ -1,12 +1,14 @@
 """The options that several commands share."""
 
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from rlgdm.api import Preset
+from rlgdm.api import Preset, require_options
 from rlgdm.engine.controllers import ControllerName
+from rlgdm.model.model import Model
 from rlgdm.problems.reading import FORMATS
 
 ProblemFile = Annotated[
@@ -46,3 +48,26 @@ PresetName = Annotated[
     Preset | None,
     Option(case_sensitive=False, help="The paper's elementary edits, with no bursts."),
 ]
+
+
+@dataclass(frozen=True)
+class Search:
+    """How `solve` and `bench` are to search, by the names that `rlgdm.solve` has for it."""
+
+    time_limit: float | None
+    steps: int | None
+    threads: int | None
+    controller: ControllerName
+    model: Path | None
+    preset: Preset | None
+
+    @property
+    def inputs(self) -> list[Path]:
+        return list(self.model.glob("*")) if self.model else []
+
+    def keywords(self, seed: int) -> dict[str, Any]:
+        """Checked, and with the model loaded."""
+        require_options(
+            self.time_limit, self.steps, self.threads, seed, self.controller, self.preset
+        )
+        return asdict(self) | {"seed": seed, "model": self.model and Model.load(self.model)}

@@ -1,7 +1,7 @@
 """The command `solve`."""
 
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -40,33 +40,25 @@ def solve(
     Several problems share the cores, and end with a table. --out is then a folder, or a path
     with {name} in it, and a rerun skips what is finished.
     """
-    chosen: dict[str, Any] = {
-        "time_limit": seconds,
-        "steps": steps,
-        "threads": threads,
-        "controller": controller,
-        "model": model,
-        "preset": preset,
-    }
+    search = options.Search(seconds, steps, threads, controller, model, preset)
     named = scenarios.NAME in str(start) or any(map(scenarios.is_pattern, out or []))
     if len(problems) == 1 and cluster is None and not named:
-        _solve_one(read_aloud(problems[0], file_format), chosen | {"seed": seed}, start, out)
+        _solve_one(read_aloud(problems[0], file_format), search, seed, start, out)
     if not out:
         typer.echo("note: without --out, only the costs are shown and no plan is kept", err=True)
     jobs = scenarios.jobs_for(problems, seed, out or [], start)
-    batch.run(jobs, chosen, file_format, cluster, lambda count: max(usable_cores() // count, 1))
+    batch.run(jobs, search, file_format, cluster, lambda count: max(usable_cores() // count, 1))
     scenarios.print_comparison(jobs)
     raise typer.Exit(batch.exit_status(jobs))
 
 
 def _solve_one(
-    data: Problem, chosen: dict[str, Any], start: Path | None, out: list[Path] | None
+    data: Problem, search: options.Search, seed: int, start: Path | None, out: list[Path] | None
 ) -> NoReturn:
-    model = chosen["model"]
-    require_outputs(data, out, [*filter(None, [start]), *(model.glob("*") if model else [])])
+    require_outputs(data, out, [*filter(None, [start]), *search.inputs])
     first = None if start is None else read_plan_aloud(start, data)
-    chosen = chosen | {"model": model and rlgdm.Model.load(model)}
-    load_kernels_aloud(data, chosen["preset"] == Preset.PAPER)
+    keywords = search.keywords(seed)
+    load_kernels_aloud(data, search.preset == Preset.PAPER)
 
     with catching_ctrl_c() as pressed:
         with progress_bar() as show:
@@ -76,7 +68,7 @@ def _solve_one(
                 show("searching", progress.done, f"{progress.seconds:.1f} s, best {best}")
                 return pressed.is_set()
 
-            result = rlgdm.solve(data, start=first, callback=report, **chosen)
+            result = rlgdm.solve(data, start=first, callback=report, **keywords)
         written = write_outputs(result, out)
 
     print_costs(f"{result.status} after {result.seconds:.1f} s", result.costs, result.violations)

@@ -21,8 +21,6 @@ from .display import load_kernels_aloud, progress_bar
 from .files import NOT_PROBLEMS, read_aloud
 from .options import Cluster
 
-TUNING_SECONDS = 1.0
-
 
 def _settings(
     path: Path | None, given: dict[str, Any], paper: bool, backbone: Backbone | None
@@ -97,7 +95,7 @@ def train(
 
     from rlgdm.problems.curriculum import curriculum
     from rlgdm.training import train as training
-    from rlgdm.tuning import fine_tune
+    from rlgdm.tuning import SECONDS, fine_tune
 
     lines = [f"wrote {folder}"]
     with progress_bar() as show:
@@ -106,7 +104,7 @@ def train(
             show(stage, done / total, f"{done} of {total}")
 
         if problems:
-            limit = TUNING_SECONDS if seconds is None else seconds
+            limit = SECONDS if seconds is None else seconds
             lines += fine_tune(
                 own,
                 folder,

@@ -4,13 +4,14 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rlgdm.errors import InputError
 
 LARGEST_FILE = 100 * 2**20
 STAGED = ".rlgdm-new"  # a folder's new files, while they replace the old
+MARK, MARK_PERIOD = 3_141_500, 10_000_000  # in ns; Windows counts in hundreds
 
 
 @contextmanager
@@ -79,6 +80,19 @@ def write_atomically(path: Path, content: str | bytes, like: Path | None = None)
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def mark_untouched(path: Path) -> None:
+    """CSV and JSON have no room for a mark, so it goes in the last digits of the file's time."""
+    with suppress(OSError):  # unmarked, it is only kept needlessly
+        times = path.stat()
+        marked = times.st_mtime_ns - (times.st_mtime_ns - MARK) % MARK_PERIOD
+        os.utime(path, ns=(times.st_atime_ns, marked))
+
+
+def is_untouched(path: Path) -> bool:
+    """Whether nothing has saved it since it was marked."""
+    return path.stat().st_mtime_ns % MARK_PERIOD == MARK
 
 
 def require_whole_folder(folder: Path) -> None:
