@@ -112,10 +112,25 @@ def test_a_title_is_not_taken_for_a_header_of_one_column(planner):
 
 
 @pytest.mark.parametrize(
-    ("foot", "cause"), [("Total,75", "row of totals"), ("\nPrinted on Monday", "may be a note")]
+    ("foot", "cause"),
+    [
+        ("Total,75", "row of totals"),
+        ("\nWard 7", "may be a note"),
+        ("* part-time", "may be a note"),
+        ("Source: HR", "may be a note"),
+        ("Printed on Monday", "may be a note"),
+        ("Bob is on loan from ward 7", "may be a note"),
+    ],
 )
 def test_what_stands_under_a_table_is_no_person(planner, foot, cause):
     assert cause in planner.fault("roster", staff=f"id,max hours\nAnn,40\nBob,35\n{foot}")
+
+
+@pytest.mark.parametrize("name", ["Cat de Vries", "Dr. J. Noteboom", '"""* agency"""'])
+def test_the_last_person_may_have_nothing_but_a_name(planner, name):
+    ward = planner.read("roster", staff=f"id,max hours\nAnn,40\nBob,35\n{name}")
+    assert ward.staff[-1].id == name.strip('"')
+    assert ward.from_tables(**ward.tables()).staff == ward.staff
 
 
 def test_a_customer_may_be_called_total(planner):

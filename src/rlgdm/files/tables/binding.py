@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from .cells import TOTAL, Context, Name, as_text
+from .cells import NOTE, TOTAL, Context, Name, as_text
 from .faults import Entry, Faults, Origin
 from .headings import IGNORED, Headings, Meaning, sounds_like_a_rule, texts_of
 from .lists import Keyed, is_dated, is_numeric, put
@@ -106,6 +106,14 @@ class Binding:
             text = "may be a note; delete it, or else the empty row above it"
             self._faults.at(self.origin, rows[end].number, at, text)
             del rows[end:]
+        while (
+            at is not None
+            and len(rows) > 1
+            and len(rows[-1].cells) == 1
+            and NOTE.fullmatch(as_text(rows[-1].cells.get(at)))
+        ):
+            text = "may be a note; delete it, or else put the name in double quotes"
+            self._faults.at(self.origin, rows.pop().number, at, text)
         at = min(self.origin.headings) if at is None else at
         if len(rows) > 1 and TOTAL.fullmatch(as_text(rows[-1].cells.get(at))):
             text = "may be a row of totals; delete it, or else put the name in double quotes"

@@ -8,7 +8,7 @@ from typing import Any
 from rlgdm.records import Record
 
 from .binding import WHOLE
-from .cells import Cell, Choice, Context, Flag, Name, as_text
+from .cells import NOTE, Cell, Choice, Context, Flag, Name, as_text
 from .grids import CELLS, CORNER
 from .headings import IGNORED, Headings
 from .lists import Keyed, Listed, leaves
@@ -121,6 +121,9 @@ class Writer:
             if line.count(None) == len(line):  # an empty row would not be read
                 at, name = next((i, h.label) for i, (h, _) in enumerate(columns) if h.label in row)
                 line[at] = row[name]
+        foot = [cell for cell in lines[-1] if cell is not None] if len(lines) > 1 else []
+        if foot and foot == [rows[-1].get("id")] and NOTE.fullmatch(as_text(foot[0])):
+            lines[-1] = [cell and quoted(cell) for cell in lines[-1]]  # lest it pass for a note
         return Page(table.title, [heading for heading, _ in columns], lines)
 
     def _label(self, cell: Cell, name: Any) -> Any:
