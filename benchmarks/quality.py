@@ -2,9 +2,10 @@
 
 from statistics import fmean
 
-from public import SEEDS, SHOPS, TWO_ECHELONS, cases, confirmed, gap, parser
+from public import SEEDS, SHOPS, cases, confirmed, gap, parser
 
 PAPER_SECONDS = {100: 1.8, 200: 4.2}  # by number of customers
+LONG_SECONDS = 10  # runs this long get one seed
 RUNS = {  # the set, and the seconds; None is the paper's time
     "paper": ("Prins 12", None),
     "prins": ("Prins 12", 10),
@@ -37,7 +38,7 @@ RUNS = {  # the set, and the seconds; None is the paper's time
 
 def measure(shared, name, seconds):
     gaps, overrun, deciding = [], 0, 0
-    seeds = SEEDS[:1] if name in (*SHOPS, *TWO_ECHELONS, "TSPLIB") else SEEDS
+    seeds = SEEDS[:1] if name in (*SHOPS, "TSPLIB") or (seconds or 0) >= LONG_SECONDS else SEEDS
     for case in cases(shared, name):
         limit = seconds or PAPER_SECONDS[len(case.problem.customers)]
         results = [confirmed(case, limit, seed) for seed in seeds]

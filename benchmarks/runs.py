@@ -66,7 +66,8 @@ def _run(case, seed, options, refereed):
 def _digest(contenders):
     models = [each.get("model") or shipped_model() for each in contenders.values()]
     weights = [model.weights[name].tobytes() for model in models for name in sorted(model.weights)]
-    return sha256(b"".join([repr(list(contenders)).encode(), *weights])).hexdigest()[:8]
+    code = [path.read_bytes() for path in sorted(Path(rlgdm.__file__).parent.rglob("*.py"))]
+    return sha256(b"".join([repr(list(contenders)).encode(), *weights, *code])).hexdigest()[:8]
 
 
 class Runs:
@@ -75,7 +76,7 @@ class Runs:
     def __init__(self, shared, out, name, contenders, seeds, label, refereed=False, limit=None):
         """`label` tells these runs from others on the same set. `limit` gives a case's options."""
         self.cases = instances(shared, name)
-        # Only runs that took turns with one another are paired, so other contenders start afresh.
+        # Only runs that took turns with one another are paired, so any change starts afresh.
         path = out / "runs" / f"{name} {label} {_digest(contenders)}.json".replace("/", " by ")
         path.parent.mkdir(parents=True, exist_ok=True)
         kept = json.loads(path.read_text()) if path.exists() else {}

@@ -1,6 +1,8 @@
-"""The cost of each rule, the gain from two threads, small problems, and memory over many solves."""
+"""The cost of each rule, two threads' gain, small problems, many solves, and training."""
 
+import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import factories
@@ -121,6 +123,7 @@ def small(options):
         "echelons": lambda seed: layered_example(8 + 2 * seed, SEED + seed),
         "rosters": lambda seed: rlgdm.example("roster", 4 + seed, SEED + seed),
         "plain shops": lambda seed: plain(6 + seed, 8, np.random.default_rng(seed), choices=2),
+        "factories": lambda seed: rlgdm.example("shop", 2 + seed % 2, SEED + seed),
     }
     rows = []
     for name, make in makers.items():
@@ -141,8 +144,28 @@ def memory(options):
     print("MB:", *(f"{held[n - 1]:.0f} after {n};" for n in (100, SOLVES // 2, SOLVES)))
 
 
+def training(options):
+    """Steps of the default size, in a run that is cut short."""
+    from rlgdm.problems.curriculum import curriculum
+    from rlgdm.training.settings import Settings
+    from rlgdm.training.train import train
+
+    settings, times = Settings(lessons=32, pretrain_steps=50, episodes=8), defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        courses = curriculum(settings.regime, settings.elementary)
+        train(
+            courses,
+            Path(folder),
+            settings,
+            lambda stage, *_: times[stage].append(time.perf_counter()),
+        )
+    steps = {stage: np.diff(each) for stage, each in times.items() if "solving" not in stage}
+    rows = [[stage, f"{1000 * np.median(each):.0f}"] for stage, each in steps.items()]
+    table("A training step, or an episode with its updates", ["", "Median ms"], rows)
+
+
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (memory, rules, threads, small)}
+    parts = {each.__name__: each for each in (memory, rules, threads, small, training)}
     arguments = parser(__doc__)
     arguments.add_argument("out", type=Path, help="a folder that keeps the finished runs")
     arguments.add_argument("--only", nargs="+", choices=parts, default=list(parts))

@@ -84,6 +84,15 @@ def test_short_searches_end_a_run_only_if_four_agree_on_the_best_feasible_cost(s
     assert len(numbers) == searches and scores[outcome.plan] == min(scores)
 
 
+def test_a_shop_with_breaks_must_be_smaller_to_be_probed():
+    tiny, week = rlgdm.example("shop", 2), rlgdm.template("shop")
+    document = week.model_dump()
+    for key in ("machines", "pools"):
+        document[key] = [each | {"calendar": None, "closed": []} for each in document[key]]
+    shops = tiny, week, rlgdm.Shop.from_dict(document)
+    assert [each.family.is_small(each) for each in shops] == [True, False, True]
+
+
 def test_a_small_problem_with_no_limit_is_probed_and_can_be_stopped(monkeypatch):
     monkeypatch.setattr("rlgdm.api.DEFAULT_SECONDS", 1e6)
     monkeypatch.setattr(probing, "PROBES", [5e-8] * 20)

@@ -15,7 +15,14 @@ from .sheets import FORM
 from .template import template
 from .view import levels, view
 
-SMALL_TASKS = 120
+# Breaks put cliffs in the cost, where short searches of 40 tasks can agree on a plan 9% too dear.
+SMALL_PLAIN, SMALL_UNBROKEN, SMALL = 120, 60, 25  # tasks
+
+
+def _is_small(shop: Shop) -> bool:
+    breaks = any(each.calendar or each.closed for each in (*shop.machines, *shop.pools))
+    most = SMALL_PLAIN if shop.is_plain else SMALL if breaks else SMALL_UNBROKEN
+    return len(Rules(shop).tasks) <= most
 
 
 def _prepare(shop: Shop, start: ShopPlan | None, elementary: bool) -> Starter:
@@ -40,8 +47,7 @@ FAMILY = Family(
     plan_forms,
     obstacles=obstacles,
     finishing=lambda shop: 0.7,
-    # Under other rules, short searches of a six-job shop have agreed on a plan 9% too dear.
-    is_small=lambda shop: shop.is_plain and len(Rules(shop).tasks) <= SMALL_TASKS,
+    is_small=_is_small,
     examples=(example, plain_example),
     example_like=lambda shop: plain_example if shop.is_plain else example,
     view=view,
