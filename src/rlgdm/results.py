@@ -41,7 +41,10 @@ class Result[Plan: Record]:
         return self.status in (Status.OPTIMAL, Status.FEASIBLE)
 
     def write(self, path: str | Path) -> None:
-        """Save as .json, .xlsx, .csv, .geojson, .html, .png or .svg, by the path's extension."""
+        """Save as .json, .xlsx, .csv, .geojson, .html, .png or .svg, by the path's extension.
+
+        A plan that someone has saved there is first copied, as `plan (earlier 1).csv` or the like.
+        """
         from .outputs import write
 
         write(self, Path(path))

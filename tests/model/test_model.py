@@ -11,7 +11,7 @@ from rlgdm import InputError, Model
 from rlgdm.model.graph import LevelType
 from rlgdm.model.model import shipped_model
 from rlgdm.model.weights import Sizes, paper_sizes
-from rlgdm.problems.network.lessons import location_lesson
+from rlgdm.problems.simple.location.lessons import location_lesson
 
 
 def test_a_model_of_the_papers_sizes_survives_its_folder_and_solves(tmp_path):

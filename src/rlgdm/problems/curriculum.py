@@ -22,6 +22,7 @@ from .simple.assignment.lessons import assignment_lesson
 from .simple.colouring import generate as colourings
 from .simple.colouring.lessons import colouring_lesson
 from .simple.location import generate as locations
+from .simple.location.lessons import location_lesson
 from .simple.tour import generate as tours
 from .simple.tour.lessons import tour_lesson
 
@@ -83,7 +84,7 @@ SYLLABUSES = {
     "network": Syllabus(
         "controller",
         {
-            LevelType.LOCATION: (networks.location_lesson, networks.network_location_lesson),
+            LevelType.LOCATION: (location_lesson, networks.network_location_lesson),
             LevelType.ROUTING: (networks.routing_lesson, networks.network_routing_lesson),
         },
         _location_or_routing,

@@ -77,9 +77,8 @@ class Sign(IntEnum):
 @dataclass(frozen=True)
 class Format:
     name: str
-    signs: dict[
-        Sign, Callable[[str], bool]
-    ]  # true of a damaged file too, so `parse` names the fault
+    # True of a damaged file too, so that `parse` names the fault.
+    signs: dict[Sign, Callable[[str], bool]]
     parse: Callable[[str], Problem]
     parse_numbered: Callable[[str, int], Problem] | None = None  # one of several in a file, from 1
 

@@ -133,6 +133,13 @@ def test_the_last_person_may_have_nothing_but_a_name(planner, name):
     assert ward.from_tables(**ward.tables()).staff == ward.staff
 
 
+@pytest.mark.parametrize(
+    "staff", ["id\nAnn\nMaria del Carmen de Soto", "id,max hours\nAgency: A,40\nAgency: B"]
+)
+def test_a_name_is_no_note_among_its_like(planner, staff):
+    assert len(planner.read("roster", staff=staff).staff) == 2
+
+
 def test_a_customer_may_be_called_total(planner):
     network = planner.read("network", customers='id,x,y,demand\nA,1,2,3\n"""Total""",1,1,1')
     assert network.customers[1].id == "Total"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from .cells import NOTE, TOTAL, Context, Name, as_text
@@ -106,18 +107,27 @@ class Binding:
             text = "may be a note; delete it, or else the empty row above it"
             self._faults.at(self.origin, rows[end].number, at, text)
             del rows[end:]
-        while (
-            at is not None
-            and len(rows) > 1
-            and len(rows[-1].cells) == 1
-            and NOTE.fullmatch(as_text(rows[-1].cells.get(at)))
-        ):
-            text = "may be a note; delete it, or else put the name in double quotes"
-            self._faults.at(self.origin, rows.pop().number, at, text)
+        if at is not None:
+            self._notes(at, bool(full))
         at = min(self.origin.headings) if at is None else at
         if len(rows) > 1 and TOTAL.fullmatch(as_text(rows[-1].cells.get(at))):
-            text = "may be a row of totals; delete it, or else put the name in double quotes"
-            self._faults.at(self.origin, rows.pop().number, at, text)
+            self._refuse_name(rows.pop(), at, "a row of totals")
+
+    def _notes(self, at: int, wide: bool) -> None:
+        """Last rows that read like notes, where no id above them does."""
+
+        def is_note(row: Row) -> bool:
+            text = as_text(row.cells.get(at))
+            return bool(NOTE.fullmatch(text)) and (wide or not text[0].isalnum())
+
+        foot = [*takewhile(lambda row: len(row.cells) == 1 and is_note(row), reversed(self.rows))]
+        if 0 < len(foot) < len(self.rows) and not any(map(is_note, self.rows[: -len(foot)])):
+            self._refuse_name(foot[-1], at, "a note")
+
+    def _refuse_name(self, row: Row, at: int, what: str) -> None:
+        text = f"may be {what}; delete it, or else put the name in double quotes"
+        typed = " (three on each side, in a text editor)" * bool(self.separator)
+        self._faults.at(self.origin, row.number, at, text + typed)
 
     def _bind(self, index: int, meaning: Meaning) -> None:
         key = (meaning.column.name, *meaning.path)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rlgdm.files.wording import clock
+from rlgdm.problems.family import TOLERANCE
 
 from .data import Matrix, Network, Place, Vehicle
 from .reach import TIME_TOLERANCE, limit
@@ -73,7 +74,7 @@ class Driver:
         distance *= network.road_factor or 1
         if network.decimals is None:
             return distance
-        return math.floor(distance * 10.0**network.decimals + 1e-9) / 10.0**network.decimals
+        return math.floor(distance * 10.0**network.decimals + TOLERANCE) / 10.0**network.decimals
 
     def _leg(self, start: int, end: int) -> tuple[float, float] | None:
         """Its distance and minutes, or None if the arc is missing."""
@@ -87,8 +88,8 @@ class Driver:
 
     def _rounded(self, cost: float) -> float:
         if self._network.rounding == "up":
-            return math.ceil(cost - 1e-9)
-        return math.floor(cost + 0.5 + 1e-9) if self._network.rounding == "nearest" else cost
+            return math.ceil(cost - TOLERANCE)
+        return math.floor(cost + 0.5 + TOLERANCE) if self._network.rounding == "nearest" else cost
 
     def drive(self, vehicle: Vehicle, depot: int, stops: list[int]) -> Drive:
         """A missing arc is a fault, and counts for nothing."""

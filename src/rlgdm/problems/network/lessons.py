@@ -3,16 +3,12 @@
 import numpy as np
 
 from rlgdm.arrays import Flags
-from rlgdm.engine.clock import Burst
 from rlgdm.engine.curriculum import Lesson
 from rlgdm.engine.state import Seat
 from rlgdm.problems.lessons import solved, unlearned
-from rlgdm.problems.simple.location import generate as locations
-from rlgdm.problems.simple.location.state import market_of
 
 from .annealer import Annealer
 from .data import Depot, Network
-from .estimate import simple_estimate
 from .generate import Shape, between, generate
 from .graphs import RoutingGraphs
 from .instance import Instance
@@ -30,7 +26,7 @@ def single_depot(network: Network) -> Network:
     return network.model_copy(update={"depots": [Depot(id=first.id, x=first.x, y=first.y)]})
 
 
-def _sites_lesson(
+def sites_lesson(
     search: SiteSearch, best: Flags, generator: np.random.Generator, steps: int
 ) -> Lesson:
     """Noise flips sites, and ends with all of them open."""
@@ -52,17 +48,6 @@ def _routes_lesson(instance: Instance, annealer: Annealer, steps: int) -> Lesson
         graphs.append(routing.graph(annealer))
     # The first features mark the customers next to the depot, and the edges driven.
     return Lesson(graphs, graphs[0].nodes[:, 0] > 0, graphs[0].edges[..., 0] > 0)
-
-
-def location_lesson(
-    generator: np.random.Generator, steps: int, customers: tuple[int, int] = (40, 100)
-) -> Lesson:
-    market = market_of(locations.generate(shape_between(generator, *customers), generator))
-    seat = Seat(0, 1, generator, unlearned(generator))
-    search = SiteSearch(simple_estimate(market), np.zeros(len(market.capacity), np.bool_), seat)
-    for _ in range(2):
-        search.chain(search.drawn(), Burst.untimed(), search.chain_work)
-    return _sites_lesson(search, search.shortlist()[0][0], generator, steps)
 
 
 def routing_lesson(
@@ -89,7 +74,7 @@ def network_location_lesson(generator: np.random.Generator, steps: int) -> Lesso
     instance, annealer = _solved_network(generator)
     seat = Seat(0, 1, generator, unlearned(generator))
     search = SiteSearch(instance.estimate, np.zeros_like(instance.cheap), seat)
-    return _sites_lesson(search, search.completed(annealer.used), generator, steps)
+    return sites_lesson(search, search.completed(annealer.used), generator, steps)
 
 
 def network_routing_lesson(generator: np.random.Generator, steps: int) -> Lesson:

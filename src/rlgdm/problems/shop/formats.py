@@ -324,5 +324,10 @@ FORMATS = (
         {Sign.CONTENT: lambda text: _parse_flexible in _readings(text)},
         _parse_flexible,
     ),
-    Format("taillard", {Sign.CONTENT: _recognise_taillard}, _parse_taillard, _parse_taillard),
+    Format(
+        "taillard",
+        {Sign.CONTENT: _recognise_taillard},
+        _parse_taillard,
+        parse_numbered=_parse_taillard,
+    ),
 )
