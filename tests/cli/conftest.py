@@ -3,8 +3,8 @@ import sys
 import pytest
 from tiny import two_towns
 
-import rlgdm
 from rlgdm.cli import main
+from rlgdm.engine.clock import Clock
 
 
 @pytest.fixture
@@ -24,4 +24,4 @@ def run(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def in_steps(monkeypatch):
     """So that a page's time limits cost nothing, and its results repeat."""
-    monkeypatch.setattr("rlgdm.api._clock_maker", lambda *_: lambda: rlgdm.api.Clock(None, 20))
+    monkeypatch.setattr("rlgdm.api.Clock", lambda *_: Clock(None, 20))

@@ -104,7 +104,7 @@ def test_the_limit_holds_with_a_slow_function(monkeypatch, preset):
 
 def test_a_stop_ends_the_run_within_a_move(monkeypatch):
     clock, calls = Clock(None, 1000), []
-    monkeypatch.setattr("rlgdm.api._clock_maker", lambda *limits: lambda: clock)
+    monkeypatch.setattr("rlgdm.api.Clock", lambda *limits: clock)
 
     def cost(plan):
         calls.append(1)
