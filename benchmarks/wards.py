@@ -14,13 +14,13 @@ from rlgdm.problems.roster.generate import Shape, generate
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from exact_roster import RosterModel
 
-# By seed: only where `--binding` found that every rule binds. AFRESH wards are not replanned.
-REPLANNED, AFRESH = (1, 2, 4, 5, 6, 7, 8, 9, 10, 16), (11, 12, 13)
+# By seed: only where `--binding` found that every rule binds.
+SEEDS = 1, 2, 4, 5, 6, 7, 8, 9, 10, 16
 WARDS = {
     seed: Shape(
-        60 + 10 * (seed % 4), 28, 3 + seed % 3, realistic=True, replanning=seed in REPLANNED
+        60 + 10 * (seed % 4), 28, 3 + seed % 3, realistic=True, replanning=True
     )
-    for seed in REPLANNED + AFRESH
+    for seed in SEEDS
 }
 STAFF_RULES = (
     "shifts max_shifts min_minutes max_minutes hourly_pay overtime_pay min_run max_run "
