@@ -118,6 +118,7 @@ def test_a_title_is_not_taken_for_a_header_of_one_column(planner):
         ("\nWard 7", "may be a note"),
         ("* part-time", "may be a note"),
         ("Source: HR", "may be a note"),
+        ("```", "may be a note"),
         ("Printed on Monday", "may be a note"),
         ("Bob is on loan from ward 7", "may be a note"),
     ],

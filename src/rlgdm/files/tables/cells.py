@@ -17,10 +17,11 @@ SERIAL_EPOCH = datetime.date(1899, 12, 30)
 SERIALS_NEAR = 366  # days around a problem's start, within which a number may be a date
 ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")  # a long number, as a spreadsheet saves it in a CSV file
 TOTAL = re.compile(r"(?i)(grand |sub-?)?totals?:?|sum:?")
-# Unquoted: a footnote's mark, a label, a bracketed aside, a telling first word, or a sentence.
+# Unquoted: a footnote's mark, a ruled line, a label, an aside, a telling first word, or a sentence.
 NOTE = re.compile(
     r'(?is)(?!".*"$)'
-    r"([*†‡¹²³].*|.*\w: .+|\(.+\)|(notes?|n\.?b|printed|(last )?updated)[.,]? .+|(\S+ ){4}.+)"
+    r"([*†‡¹²³].*|[\W_]{3,}|.*\w: .+|\(.+\)"
+    r"|(notes?|n\.?b|printed|(last )?updated)[.,]? .+|(\S+ ){4}.+)"
 )
 LAST_HOUR = 24
 FLAGS = dict.fromkeys(("yes", "y", "true", "1", "x", "ja", "wahr", "oui", "vrai"), True)
