@@ -17,9 +17,7 @@ from exact_roster import RosterModel
 # By seed: only where `--binding` found that every rule binds.
 SEEDS = 1, 2, 4, 5, 6, 7, 8, 9, 10, 16
 WARDS = {
-    seed: Shape(
-        60 + 10 * (seed % 4), 28, 3 + seed % 3, realistic=True, replanning=True
-    )
+    seed: Shape(60 + 10 * (seed % 4), 28, 3 + seed % 3, realistic=True, replanning=True)
     for seed in SEEDS
 }
 STAFF_RULES = (
